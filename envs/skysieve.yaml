@@ -1,0 +1,23 @@
+# The dependencies in pyproject.toml, less Snakemake, which the host has. A test keeps the two in step.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - astroml>=1.0.2,<2
+  - astropy>=7,<9
+  - filelock>=3.12
+  - jinja2>=3.1,<4
+  - jsonschema>=4.20,<5
+  - lightgbm>=4.6,<5
+  - matplotlib>=3.10,<4
+  - mlflow>=3.10,<4
+  - numpy>=2,<3
+  - pandas>=2.2,<4
+  - pooch>=1.8,<2
+  - pyarrow>=20
+  - pygments>=2.17,<3
+  - pyyaml>=6,<7
+  - scikit-learn>=1.8,<2
+  - scipy>=1.15,<2
+  - tqdm>=4.66,<5

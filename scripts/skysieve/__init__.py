@@ -1,0 +1,3 @@
+"""Find the best classifier for an astronomical catalogue."""
+
+__version__ = "0.1.0"

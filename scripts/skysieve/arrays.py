@@ -1,0 +1,28 @@
+"""The array type used in annotations, and walking long arrays in pieces."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def in_blocks(function: Callable[[Array], Array], X: Array, rows: int) -> Array:
+    """Apply a row-wise function to blocks small enough for the processor's cache."""
+    return np.concatenate([function(X[start : start + rows]) for start in range(0, max(len(X), 1), rows)])
+
+
+def evenly(n: int, most: int) -> Array:
+    """Indices of at most `most` evenly spaced rows out of n."""
+    return np.linspace(0, n - 1, min(n, most)).round().astype(int)
+
+
+def sigmoid(z: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(z, -700, 700)))
+
+
+def softmax(z: Array) -> Array:
+    weight = np.exp(z - z.max(axis=1, keepdims=True))
+    return weight / weight.sum(axis=1, keepdims=True)

@@ -1,0 +1,60 @@
+"""The `skysieve` command. Each subcommand imports what it needs, so that --help is instant."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from skysieve import __version__
+from skysieve.errors import SieveError, redact
+from skysieve.job import ERROR
+from skysieve.layout import WORKFLOW
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="skysieve", description="Find the best classifier for a catalogue.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    init = commands.add_parser("init", help="write a starter config for a catalogue")
+    init.add_argument("catalogue", type=Path)
+    init.add_argument("--target", required=True, help="the column of labels, or of values to fit")
+    init.add_argument("--positive", help="the label to find, against all the others")
+    init.add_argument("--columns", nargs="+", metavar="NAME", help="names, for a file with no usable header")
+    init.add_argument("--output", type=Path, default=Path("config.yaml"), help="default: config.yaml")
+    commands.add_parser("run", help="run the workflow in this folder; the arguments go to snakemake")
+    ui = commands.add_parser("ui", help="browse the runs in MLflow")
+    ui.add_argument("--port", type=int, default=5000)
+    return parser
+
+
+def _run(arguments: list[str]) -> None:
+    if not any(each.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for each in arguments):
+        arguments = ["--cores", "all", *arguments]
+    # The profile that ships with the workflow can be named from any folder.
+    arguments = [
+        str(WORKFLOW / each) if each == "profiles/slurm" and not Path(each).exists() else each
+        for each in arguments
+    ]
+    os.execv(
+        sys.executable,
+        [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *arguments],
+    )
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["run"]:
+        _run(sys.argv[2:])
+    options = _parser().parse_args()
+    try:
+        if options.command == "init":
+            from skysieve.starter import write_starter
+
+            write_starter(
+                options.catalogue, options.target, options.positive, options.columns, options.output
+            )
+        else:
+            from skysieve.tracking.ui import serve
+
+            serve(options.port)
+    except (SieveError, OSError) as error:
+        sys.exit(redact(f"{ERROR}{error}"))

@@ -1,0 +1,58 @@
+"""What every script does round its work: a quick start, a log, and one clear message if it fails."""
+
+import gc
+import json
+import os
+import sys
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from skysieve.errors import SieveError, redact
+from skysieve.layout import Folder
+
+ERROR = "skysieve error: "
+
+
+def _explain(error: BaseException, log: Path) -> str:
+    if isinstance(error, SieveError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error}. Finished results are kept: mend this, and run the same command again."
+    return f"{type(error).__name__}: {error}. The traceback is in {log}."
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[tuple[dict[str, Any], Folder]]:
+    """Yields the rule's spec and the study's folder. Import the stage inside the block, then call `ready`."""
+    # Jobs use their cores through processes. One thread in each keeps results the same on any --cores.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    gc.disable()
+    path, status = Path(snakemake.log[0]), 0
+    with path.open("w", buffering=1, encoding="utf-8") as log:
+        warnings.showwarning = lambda message, *_, **__: print(redact(f"warning: {message}"), file=log)
+        try:
+            yield json.loads(snakemake.params.spec), Folder(snakemake.wildcards.study)
+        except KeyboardInterrupt:
+            status = 130
+        except Exception as error:
+            study = snakemake.wildcards.study
+            message = redact(f"{ERROR}study '{study}': {_explain(error, path)}")
+            if not isinstance(error, SieveError):
+                print(message, file=sys.stderr)  # the disk may be too full for the log
+                print(redact(traceback.format_exc()), file=log)
+            print(message, file=log)
+            status = 1
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)  # every file is closed; unloading the libraries one by one would only take time
+
+
+def ready() -> None:
+    """The collector was off during the imports, which it slows by a third. It need never look at them."""
+    gc.freeze()
+    gc.enable()

@@ -1,0 +1,43 @@
+"""Where a study's files live."""
+
+from pathlib import Path
+
+RESULTS = Path("results")
+CACHE = Path(".snakemake/skysieve")
+RULES = ("all", "fetch", "split", "fit", "evaluate", "plot", "report", "apply", "join", "track")
+FORMAT_VERSION = 1  # of summary.json and the saved model
+
+
+_PACKAGE = Path(__file__).resolve().parent
+# The folder with the Snakefile: inside the package when installed from a wheel, else the checkout.
+WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
+
+
+def account_of(table: Path) -> Path:
+    """The counts that go with a scored table."""
+    return table.with_name(f"{table.name}.json")
+
+
+class Folder:
+    """results/<study>. The rules make one for the name "{study}", so both sides agree on every path."""
+
+    def __init__(self, study: str) -> None:
+        self.root = RESULTS / study
+        self.work = self.root / "work"
+        self.fetched = self.work / "fetch"
+        self.dataset = self.work / "split"
+        self.evaluation = self.work / "evaluate"
+        self.plotted = self.work / "plot"
+        self.tracked = self.work / "tracked.json"
+        self.leaderboard = self.root / "leaderboard.csv"
+        self.summary = self.root / "summary.json"
+        self.model = self.root / "model"
+        self.figures = self.root / "figures"
+        self.report = self.root / "report.html"
+        self.scored = self.root / "scored"
+
+    def fit(self, part: str) -> Path:
+        return self.work / "fit" / part
+
+    def log(self, name: str) -> Path:
+        return self.root / "logs" / f"{name}.log"
