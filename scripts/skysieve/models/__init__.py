@@ -1,0 +1,1 @@
+"""Estimators. They know nothing of Snakemake, MLflow or files."""

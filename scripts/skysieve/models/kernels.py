@@ -1,0 +1,39 @@
+"""Sums of Gaussian kernels through matrix products."""
+
+import numpy as np
+from scipy.special import logsumexp
+
+from skysieve.arrays import Array, in_blocks
+
+BLOCK = 2**17  # kernel values at a time: they stay in the cache
+
+
+def _factors(X: Array, centres: Array, gamma: float) -> tuple[Array, Array]:
+    """Two matrices whose product is -gamma |x - centre|^2."""
+    origin = centres.mean(axis=0)
+    a, b = (X - origin) * np.sqrt(gamma), (centres - origin) * np.sqrt(gamma)
+    left = np.column_stack([a, -(a * a).sum(axis=1), np.ones(len(a))])
+    right = np.vstack([2 * b.T, np.ones(len(b)), -(b * b).sum(axis=1)])
+    return left, right
+
+
+def kernel_sums(X: Array, centres: Array, weights: Array, gamma: float) -> Array:
+    """sum_j weights[j] exp(-gamma |x - centres[j]|^2) for each row x."""
+    left, right = _factors(X, centres, gamma)
+
+    def block(rows: Array) -> Array:
+        exponent = rows @ right
+        return np.exp(exponent, out=exponent) @ weights
+
+    return in_blocks(block, left, max(8, BLOCK // len(centres)))
+
+
+def log_kernel_sums(X: Array, centres: Array, weights: Array, gamma: float) -> Array:
+    """The logarithm of the same, finite even far from every centre."""
+    sums = kernel_sums(X, centres, weights, gamma)
+    far = sums < 1e-280
+    result = np.log(np.where(far, 1.0, sums))
+    if far.any():
+        left, right = _factors(X[far], centres, gamma)
+        result[far] = in_blocks(lambda rows: logsumexp(rows @ right, b=weights, axis=1), left, 256)
+    return result

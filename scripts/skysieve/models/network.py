@@ -1,0 +1,121 @@
+"""A small neural network with a fixed budget of steps, so its cost hardly depends on the catalogue."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import validate_data
+
+from skysieve.arrays import Array, in_blocks
+from skysieve.models.base import ProbabilisticClassifier, checked
+
+Layers = list[tuple[Array, Array]]
+
+
+def _layers(flat: Array, sizes: Sequence[int]) -> Layers:
+    """Weights and biases as views of one vector, so that an optimiser step is a few array operations."""
+    layers, start = [], 0
+    for inputs, outputs in pairwise(sizes):
+        middle = start + inputs * outputs
+        layers.append((flat[start:middle].reshape(inputs, outputs), flat[middle : middle + outputs]))
+        start = middle + outputs
+    return layers
+
+
+def _forward(layers: Layers, X: Array) -> list[Array]:
+    values = [X]
+    for depth, (weights, bias) in enumerate(layers, 1):
+        value = values[-1] @ weights
+        value += bias
+        values.append(np.maximum(value, 0, out=value) if depth < len(layers) else value)
+    return values
+
+
+class _Network(BaseEstimator):
+    """ReLU layers trained by AdamW with a cosine schedule. `n_steps` defaults to more for more rows."""
+
+    def __init__(
+        self,
+        hidden_layer_sizes: Sequence[int] = (48, 48, 48),
+        n_steps: int | None = None,
+        batch_size: int = 256,
+        learning_rate: float = 0.01,
+        weight_decay: float = 0.5,
+        random_state: int | None = 0,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.n_steps = n_steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.random_state = random_state
+
+    def _train(self, X: Array, start: Array, slope: Callable[[Array, Array], Array]) -> None:
+        """`slope(output, rows)` is the loss's gradient for a batch; `start` is the output before training."""
+        rng = np.random.default_rng(self.random_state)
+        sizes = [X.shape[1], *np.atleast_1d(self.hidden_layer_sizes).tolist(), len(start)]
+        flat = np.zeros(sum((a + 1) * b for a, b in pairwise(sizes)), np.float32)
+        gradient, mean, square, decays = (np.zeros_like(flat) for _ in range(4))
+        layers, gradients = _layers(flat, sizes), _layers(gradient, sizes)
+        for (weights, _), (decay, _) in zip(layers, _layers(decays, sizes), strict=True):
+            weights[:] = rng.normal(0, len(weights) ** -0.5, weights.shape)
+            decay[:] = self.weight_decay * min(1, (5000 / len(X)) ** 0.5)  # more rows need less restraint
+        layers[-1][0][:] *= 0.1
+        layers[-1][1][:] = start
+        X = X.astype(np.float32)
+        steps = self.n_steps or int(np.clip(25 * np.sqrt(len(X)), 300, 12_000))
+        for step in range(1, steps + 1):
+            rows = rng.integers(len(X), size=self.batch_size)
+            values = _forward(layers, X[rows])
+            delta = slope(values.pop(), rows) / self.batch_size
+            for depth in reversed(range(len(layers))):
+                np.matmul(values[depth].T, delta, out=gradients[depth][0])
+                delta.sum(axis=0, out=gradients[depth][1])
+                if depth:
+                    delta = np.dot(delta, layers[depth][0].T)
+                    delta *= values[depth] > 0
+            gradient += 1e-12  # keeps the moments of dead units clear of slow subnormal numbers
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square)
+            rate = float(self.learning_rate * min(1, step / 50) * (1 + np.cos(np.pi * step / steps)) / 2)
+            flat -= rate * (mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + decays * flat)
+        # Double precision from here on, so that a row's score does not depend on the rows scored with it.
+        self.layers_ = _layers(flat.astype(float), sizes)
+
+    def _output(self, X: Array) -> Array:
+        return in_blocks(lambda rows: _forward(self.layers_, rows)[-1], X, 512)
+
+
+class NetworkClassifier(ProbabilisticClassifier, _Network):
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        X, y = self._prepare(X, y)
+        weight = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        truth = np.eye(len(self.classes_), dtype=np.float32)[y]
+        row_weight = weight.astype(np.float32)[:, None]
+
+        def slope(output: Array, rows: Array) -> Array:
+            odds = np.exp(np.maximum(output - output.max(axis=1, keepdims=True), -20))
+            return (odds / odds.sum(axis=1, keepdims=True) - truth[rows]) * row_weight[rows]
+
+        self._train(X, np.log(np.bincount(y, weight) / weight.sum()), slope)
+        return self
+
+    def _log_joint(self, X: Array) -> Array:
+        return self._output(X)
+
+
+class NetworkRegressor(RegressorMixin, _Network):
+    """Huber loss, so that a few wild targets do not bend the fit."""
+
+    def fit(self, X: Array, y: Array) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        low, self.centre_, high = np.percentile(y, [5, 50, 95])
+        self.spread_ = (high - low) / 3.29 or np.std(y) or 1.0
+        target = ((y - self.centre_) / self.spread_).astype(np.float32)[:, None]
+        self._train(X, np.zeros(1), lambda output, rows: np.clip(output - target[rows], -1, 1))
+        return self
+
+    def predict(self, X: Array) -> Array:
+        return self._output(checked(self, X))[:, 0] * self.spread_ + self.centre_

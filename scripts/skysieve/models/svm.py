@@ -1,0 +1,115 @@
+"""Support vector machines that reach SVC's solution in a fraction of its time."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.svm import SVC
+from sklearn.utils.class_weight import compute_sample_weight
+
+from skysieve.arrays import Array
+from skysieve.models.base import Classifier, checked
+from skysieve.models.kernels import kernel_sums
+
+ROUGH_ROWS = 1500  # of each class, for the first guess at the margin
+
+
+class _OneAgainstRest(Classifier):
+    C: float
+    class_weight: Any
+
+    def _solve(self, X: Array, sign: Array, cost: Array) -> Any:
+        raise NotImplementedError
+
+    def _margin(self, X: Array, machine: Any) -> Array:
+        raise NotImplementedError
+
+    def fit(self, X: Array, y: Array) -> Self:
+        if not self.C > 0:
+            raise ValueError("C must be above 0.")
+        X, y = self._prepare(X, y)
+        cost = self.C * compute_sample_weight(self.class_weight, self.classes_[y])
+        labels = [1] if len(self.classes_) == 2 else range(len(self.classes_))
+        self.machines_ = [self._solve(X, np.where(y == label, 1.0, -1.0), cost) for label in labels]
+        return self
+
+    def decision_function(self, X: Array) -> Array:
+        X = checked(self, X)
+        margins = [self._margin(X, machine) for machine in self.machines_]
+        return margins[0] if len(margins) == 1 else np.column_stack(margins)
+
+    def predict(self, X: Array) -> Array:
+        margin = self.decision_function(X)
+        return self.classes_[(margin > 0).astype(int) if margin.ndim == 1 else margin.argmax(axis=1)]
+
+
+class LinearSVM(_OneAgainstRest):
+    """Hinge loss with a free intercept, solved in the primal with an ever less smoothed hinge."""
+
+    def __init__(self, C: float = 1.0, class_weight: Any = "balanced") -> None:
+        self.C = C
+        self.class_weight = class_weight
+
+    def _solve(self, X: Array, sign: Array, cost: Array) -> tuple[Array, float]:
+        # The search runs in whitened coordinates, where it is well conditioned; the problem is unchanged.
+        mean, total = X.mean(axis=0), cost.sum()
+        variance, axes = np.linalg.eigh(np.atleast_2d(np.cov(X.T)))
+        basis = axes / np.sqrt(np.maximum(variance, 0) + 1 / total)
+        signed = np.column_stack([(X - mean) @ basis, np.ones(len(X))]) * sign[:, None]
+
+        def objective(v: Array, width: float) -> tuple[float, Array]:
+            w, shortfall = basis @ v[:-1], 1 - signed @ v
+            inside = np.flatnonzero(shortfall > 0)
+            slope = np.minimum(shortfall[inside] / width, 1)
+            pull = cost[inside] * slope
+            loss = w @ w / 2 + pull @ (shortfall[inside] - width * slope / 2)
+            return loss / total, (np.append(basis.T @ w, 0) - pull @ signed[inside]) / total
+
+        v = np.zeros(signed.shape[1])
+        for width in (1, 1e-1, 1e-2, 1e-3, 1e-4):
+            options = {"ftol": 1e-14, "gtol": 1e-9}
+            v = minimize(objective, v, args=(width,), jac=True, method="L-BFGS-B", options=options).x
+        w = basis @ v[:-1]
+        return w, v[-1] - mean @ w
+
+    def _margin(self, X: Array, machine: tuple[Array, float]) -> Array:
+        return X @ machine[0] + machine[1]
+
+
+class KernelSVM(_OneAgainstRest):
+    """An RBF SVM fitted on the rows near the margin, adding rows that violate it until none is left."""
+
+    def __init__(
+        self, C: float = 1.0, gamma: float | str = "scale", class_weight: Any = "balanced", tol: float = 1e-3
+    ) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.class_weight = class_weight
+        self.tol = tol
+
+    def _solve(self, X: Array, sign: Array, cost: Array) -> tuple[Array, Array, float, float]:
+        named: dict[Any, float] = {"scale": 1 / (X.shape[1] * (X.var() or 1.0)), "auto": 1 / X.shape[1]}
+        gamma = named.get(self.gamma) or float(self.gamma)
+
+        def solve(rows: Array, weight: Array) -> tuple[Array, Array, float, float]:
+            svc = SVC(gamma=gamma, tol=self.tol, cache_size=500).fit(X[rows], sign[rows], weight[rows])
+            return svc.support_vectors_, svc.dual_coef_[0], gamma, svc.intercept_[0]
+
+        class_size = np.where(sign > 0, (sign > 0).sum(), (sign < 0).sum())
+        chance = np.minimum(1, ROUGH_ROWS / class_size)
+        working = np.random.default_rng(0).random(len(X)) < chance
+        machine = solve(working, cost / chance)
+        if chance.min() == 1:
+            return machine
+        margin = sign * self._margin(X, machine)
+        working = margin < 1.05
+        while True:
+            machine = solve(working, cost)
+            rest = np.flatnonzero(~working)
+            margin = sign[rest] * self._margin(X[rest], machine)
+            if not (margin < 1 - self.tol).any():
+                return machine
+            working[rest[margin < 1.02]] = True
+
+    def _margin(self, X: Array, machine: tuple[Array, Array, float, float]) -> Array:
+        return kernel_sums(X, *machine[:3]) + machine[3]

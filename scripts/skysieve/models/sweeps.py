@@ -1,0 +1,61 @@
+"""Ways in which one fitted estimator gives the scores of several grid points."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+
+from skysieve.arrays import Array, sigmoid, softmax
+from skysieve.models.table import Params
+
+
+def plain(estimator: Any, X: Array, **options: Any) -> Array:
+    """Predictions, or a column for each class that sums to 1. Margins are squashed to fit that form."""
+    if not is_classifier(estimator):
+        return np.ravel(estimator.predict(X, **options))
+    if hasattr(estimator, "predict_proba"):
+        return estimator.predict_proba(X, **options)
+    if not hasattr(estimator, "decision_function"):
+        return (estimator.predict(X)[:, None] == estimator.classes_).astype(float)
+    margin = estimator.decision_function(X)
+    return softmax(margin) if margin.ndim == 2 else sigmoid(np.column_stack([-margin, margin]))
+
+
+def neighbours(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Array]:
+    distance, index = estimator.kneighbors(X)
+    results = []
+    for point in points:
+        k = point.get("n_neighbors", estimator.n_neighbors)
+        near, labels = distance[:, :k], y[index[:, :k]]
+        weight = np.ones_like(near)
+        if estimator.weights == "distance":
+            # As in scikit-learn, exact matches take the whole vote.
+            weight = np.where(near[:, :1] == 0, near == 0, 1 / np.where(near == 0, 1, near))
+        if is_classifier(estimator):
+            votes = np.column_stack([(weight * (labels == each)).sum(axis=1) for each in estimator.classes_])
+            results.append(votes / votes.sum(axis=1, keepdims=True))
+        else:
+            results.append((weight * labels).sum(axis=1) / weight.sum(axis=1))
+    return results
+
+
+def stages(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Array]:
+    wanted = [point.get("n_estimators", estimator.n_estimators) for point in points]
+    staged = estimator.staged_predict_proba if is_classifier(estimator) else estimator.staged_predict
+    found = {}
+    for stage, scores in zip(range(1, max(wanted) + 1), staged(X), strict=False):
+        if stage in wanted:
+            found[stage] = scores
+    return [found.get(stage, scores) for stage in wanted]  # boosting may have stopped early
+
+
+def rounds(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Array]:
+    return [plain(estimator, X, num_iteration=point.get("n_estimators")) for point in points]
+
+
+SWEEPS: dict[str, Callable[[Any, Array, list[Params], Array], list[Array]]] = {
+    "neighbours": neighbours,
+    "stages": stages,
+    "rounds": rounds,
+}

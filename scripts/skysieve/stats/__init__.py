@@ -1,0 +1,1 @@
+"""Metrics, intervals, calibration, blending and thresholds, on plain arrays."""

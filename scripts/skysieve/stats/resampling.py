@@ -1,0 +1,53 @@
+"""95% intervals: Wilson's for rates, and a seeded bootstrap that is the same for every candidate."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from skysieve.arrays import Array
+
+REPLICATES = 400
+UNITS = 1000
+Z = 1.959964
+
+
+def wilson(hits: Array | float, trials: Array | float) -> tuple[Array, Array]:
+    """With no trials, nothing is known: the interval is 0 to 1."""
+    centre = (hits + Z**2 / 2) / (trials + Z**2)
+    half = Z * np.sqrt(hits * (trials - hits) / np.maximum(trials, 1) + Z**2 / 4) / (trials + Z**2)
+    return np.where(hits == 0, 0.0, centre - half), np.where(hits == trials, 1.0, centre + half)
+
+
+def percentile_interval(replicates: Array) -> tuple[float, float]:
+    low, high = np.percentile(replicates, [2.5, 97.5])
+    return float(low), float(high)
+
+
+class Bootstrap:
+    """
+    Rows, or whole groups, are dealt at random into at most 1,000 units, and the units are resampled.
+    A metric is then a function of tallies, and 400 replicates cost one sparse matrix product.
+    """
+
+    def __init__(self, n: int, groups: Array | None = None, seed: int = 0) -> None:
+        rng = np.random.default_rng(seed)
+        member = np.arange(n) if groups is None else np.unique(groups, return_inverse=True)[1]
+        units = min(int(member.max()) + 1, UNITS)
+        self.unit = (rng.permutation(member.max() + 1) % units)[member]
+        self.draws = rng.multinomial(units, np.full(units, 1 / units), REPLICATES).T.astype(float, order="C")
+
+    def tally(self, bins: Array, size: int, values: Array | None = None) -> Array:
+        """The number of rows (or the sum of their values) in each bin: bins x replicates."""
+        values = np.ones(len(bins)) if values is None else values
+        return csr_array((values, (bins, self.unit)), shape=(size, len(self.draws))) @ self.draws
+
+
+class Sample:
+    """The rows as they are, optionally weighted, behind the same interface: one replicate."""
+
+    def __init__(self, weight: Array | None = None) -> None:
+        self.weight = weight
+
+    def tally(self, bins: Array, size: int, values: Array | None = None) -> Array:
+        if self.weight is not None:
+            values = self.weight if values is None else values * self.weight
+        return np.bincount(bins, values, size).astype(float)[:, None]
