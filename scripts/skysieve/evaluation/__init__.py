@@ -1,0 +1,1 @@
+"""The evaluate stage: leaderboard, champion and summary."""

@@ -1,0 +1,1 @@
+"""The fit stage: one model over its grid, feature counts and folds."""

@@ -1,0 +1,1 @@
+"""The plot stage. Figures read results and never fit."""

@@ -1,0 +1,104 @@
+"""A classifier's decision boundary over the first two features, and its rates over the grid."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from skysieve.arrays import evenly
+from skysieve.data.dataset import Rows
+from skysieve.fitting.choice import Row, plane_features
+from skysieve.fitting.plane import PIXELS
+from skysieve.fitting.results import arrays
+from skysieve.plots.grids import over_features
+from skysieve.plots.palette import COLOURS
+from skysieve.plots.study import Study
+from skysieve.plots.style import panels, short, span_rows
+
+SHADING = LinearSegmentedColormap.from_list("score", ["#FFFFFF", "#F6C89A"])
+
+
+def drawn_candidate(study: Study, model: str) -> Row | None:
+    n_features = plane_features(row["n_features"] for row in study.models[model])
+    row = study.best(model, n_features)
+    return row if "plane" in arrays(row) else None
+
+
+def _points(axes: Axes, study: Study, rows: Rows, most: int, **style: Any) -> None:
+    counts = np.bincount(rows.y, minlength=len(study.classes))
+    for label in np.argsort(-counts, kind="stable"):  # the rare classes go on top
+        X = rows.X[rows.y == label]
+        X = X[evenly(len(X), most)]
+        # The first colour goes up and the second across, as in the textbook's colour-colour diagrams.
+        axes.plot(X[:, 1], X[:, 0], ls="", color=COLOURS[label % len(COLOURS)], rasterized=True, **style)
+
+
+def _plane(axes: Axes, study: Study, row: Row, contours: bool = False) -> list[Line2D]:
+    saved = arrays(row)
+    (bottom, top), (left, right) = saved["limits"]
+    scores = saved["plane"].reshape(PIXELS, PIXELS, -1)
+    x, y = np.linspace(left, right, PIXELS), np.linspace(bottom, top, PIXELS)
+    frame: dict[str, Any] = {"origin": "lower", "aspect": "auto", "extent": (left, right, bottom, top)}
+    if scores.shape[2] == 1:
+        axes.imshow(scores[..., 0], cmap=SHADING, vmin=0, vmax=1, interpolation="none", **frame)
+        leads = [scores[..., 0] - 0.5]
+        if contours and np.ptp(scores) > 0.2:
+            lines = axes.contour(x, y, scores[..., 0], [0.1, 0.3, 0.7, 0.9], colors="0.25", linewidths=0.6)
+            axes.clabel(lines, fontsize=7)
+    else:
+        tints = np.array([to_rgb(COLOURS[k % len(COLOURS)]) for k in range(scores.shape[2])])
+        axes.imshow(np.clip(0.75 + 0.25 * scores @ tints, 0, 1), interpolation="none", **frame)
+        leads = [
+            scores[..., k] - np.delete(scores, k, 2).max(axis=2) for k in np.unique(scores.argmax(axis=2))
+        ]
+    for lead in leads:
+        if lead.min() < 0 < lead.max():
+            axes.contour(x, y, lead, [0], colors="black", linewidths=1.2, zorder=4)
+    axes.set(
+        xlim=(left, right),
+        ylim=(bottom, top),
+        xlabel=short(study.features[1]),
+        ylabel=short(study.features[0]),
+    )
+    axes.set_title(short(row["name"], 60), loc="left")
+    return [
+        Line2D([], [], ls="", marker="o", color=COLOURS[k % len(COLOURS)], label=short(name, 20))
+        for k, name in enumerate(study.classes[: len(COLOURS)])
+    ]
+
+
+def _legend(axes: Axes, handles: list[Line2D]) -> None:
+    axes.legend(
+        handles=handles, loc="upper left", frameon=True, edgecolor="none", handletextpad=0.2
+    ).set_zorder(5)
+
+
+def model_figure(study: Study, model: str) -> Figure:
+    figure, cells = panels(8.6, 3.9, 2, 2, right=1.6, wspace=0.25, hspace=0.12)
+    over_features(cells[:, 1], study.models[model], ("completeness", "contamination"))
+    axes = span_rows(cells)
+    if len(study.features) > 1 and (row := drawn_candidate(study, model)):
+        _points(axes, study, study.data.train, 1500, marker=".", ms=2.5, mew=0)
+        _legend(axes, _plane(axes, study, row))
+    else:
+        for label, name in enumerate(study.classes[: len(COLOURS)]):
+            values = study.data.train.X[study.data.train.y == label, 0]
+            axes.hist(values, 40, density=True, histtype="step", color=COLOURS[label], label=short(name))
+        axes.set(xlabel=short(study.features[0]), ylabel="density", title=model)
+        axes.legend()
+    return figure
+
+
+def boundary_figure(study: Study, row: Row) -> Figure:
+    figure, axes = panels(6, 4.8)
+    _points(axes, study, study.data.train, 600, marker="o", ms=2.5, mew=0, alpha=0.6)
+    _points(axes, study, study.data.test, 200, marker="s", ms=3.5, mew=0.6, mfc="none")
+    handles = _plane(axes, study, row, contours=True)
+    for name, part, marker, face in (("training", "train_", "o", "0.3"), ("test", "", "s", "none")):
+        label = f"{name}, accuracy {row['metrics'][f'{part}accuracy']:.4f}"
+        handles.append(Line2D([], [], ls="", marker=marker, color="0.3", mfc=face, label=label))
+    _legend(axes, handles)
+    return figure

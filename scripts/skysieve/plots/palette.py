@@ -1,0 +1,5 @@
+"""Colours that readers with any common colour blindness can tell apart (Okabe and Ito's set)."""
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+DASHES = ("-", "--", ":", "-.")
+MARKERS = "os^Dv<>"

@@ -1,0 +1,1 @@
+"""The champion as a predictor, its saved form, and the apply stage."""

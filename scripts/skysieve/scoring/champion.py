@@ -1,0 +1,82 @@
+"""The chosen model, from a catalogue's raw columns to probabilities and decisions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from skysieve.arrays import Array
+from skysieve.data.features import Recipe
+from skysieve.models.fitted import Member
+from skysieve.readers.cells import numbers
+from skysieve.stats.blend import Blend
+from skysieve.stats.calibration import Calibrator
+from skysieve.stats.coverage import Coverage
+from skysieve.stats.threshold import Cuts, shift_prior
+
+
+@dataclass
+class Champion:
+    recipe: Recipe
+    coverage: Coverage
+    class_names: list[str]  # empty for regression
+    members: Sequence[Member]
+    blend: Blend | None
+    calibrator: Calibrator | None
+    cuts: Cuts | None  # of two classes only
+    goal: dict[str, float]
+    simulated: bool
+
+    def raw(self, X: Array) -> Array:
+        scores = [member(X) for member in self.members]
+        return self.blend(scores) if self.blend else scores[0]
+
+    def predict(self, X: Array) -> Array:
+        """Calibrated probabilities, or the fitted values of a regression."""
+        return self.calibrator(self.raw(X)) if self.calibrator else self.raw(X)
+
+    def operating_point(self, positive_fraction: float | None = None) -> dict[str, Any] | None:
+        return self.cuts.choose(self.goal, positive_fraction) if self.cuts else None
+
+    def _answers(self, values: Array, absent: Array | None, fraction: float | None) -> dict[str, pa.Array]:
+        if self.cuts:
+            probability = shift_prior(values, self.cuts.odds_factor(fraction))
+            selected = probability >= self.cuts.choose(self.goal, fraction)["threshold"]
+            return {
+                "probability": pa.array(probability, mask=absent),
+                "selected": pa.array(selected, mask=absent),
+            }
+        if not self.class_names:
+            return {"prediction": pa.array(values, mask=absent)}
+        return {
+            "prediction": pa.array(self.class_names).take(pa.array(values.argmax(axis=1), mask=absent)),
+            "probability": pa.array(values.max(axis=1), mask=absent),
+        } | {
+            f"probability_{name}": pa.array(values[:, k], mask=absent)
+            for k, name in enumerate(self.class_names)
+        }
+
+    def score(self, columns: Mapping[str, pa.Array], positive_fraction: float | None = None) -> pa.Table:
+        """A row for each input row. One that cannot be scored gets nulls and a reason."""
+        parsed = {name: numbers(columns[name]) for name in self.recipe.placeholders}
+        X, lacking = self.recipe.matrix({name: values for name, (values, _) in parsed.items()})
+        reasons = [*self.recipe.reasons, *(f"text in {name}" for name in parsed), "value too large"]
+        for index, (_, text) in enumerate(parsed.values()):
+            if text is not None:
+                lacking[text & (lacking == index)] += len(parsed)
+        if not np.abs(X).max(initial=0) < np.finfo(np.float32).max:  # trees work in single precision
+            lacking[(lacking < 0) & (np.abs(X) >= np.finfo(np.float32).max).any(axis=1)] = len(reasons) - 1
+        good = lacking < 0
+        absent, usable = (None, X) if good.all() else (~good, X[good])
+        values = np.zeros((len(X), len(self.class_names)) if len(self.class_names) > 2 else len(X))
+        outside = np.zeros(len(X), bool)
+        if len(usable):
+            values[good], outside[good] = self.predict(usable), self.coverage.outside(usable)
+        result = self._answers(values, absent, positive_fraction)
+        result["outside_training"] = pa.array(outside, mask=absent)
+        result["reason"] = pa.array(reasons).take(pa.array(lacking, mask=good))
+        if self.simulated:
+            result["training_data"] = pa.repeat("simulated", len(X))
+        return pa.table(result)

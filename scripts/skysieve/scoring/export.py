@@ -1,0 +1,64 @@
+"""Write the champion as an MLflow model. The format is plain YAML, which spares an import of MLflow."""
+
+import pickle
+import platform
+import shutil
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import yaml
+
+from skysieve.files import write_json
+from skysieve.layout import FORMAT_VERSION
+from skysieve.scoring.champion import Champion
+from skysieve.scoring.saved import signature
+
+PACKAGE = Path(__file__).parents[1]
+CODE = ("*.py", "data/*.py", "models/*.py", "readers/*.py", "scoring/*.py", "stats/*.py")
+
+
+def export(champion: Champion, integer_columns: list[str], folder: Path) -> None:
+    write_json(folder / "data/format.json", {"format_version": FORMAT_VERSION})
+    (folder / "data/champion.pkl").write_bytes(pickle.dumps(champion))
+    # The model carries its code, so it loads where skysieve is not installed.
+    files = {file: file.relative_to(PACKAGE.parent) for pattern in CODE for file in PACKAGE.glob(pattern)}
+    modules = {type(member.fitted.estimator).__module__ for member in champion.members}
+    for module in (Path(str(sys.modules[name].__file__)) for name in modules):
+        if module.parent == Path.cwd():  # the user's own estimator
+            files[module] = Path(module.name)
+    for file, name in files.items():
+        (folder / "code" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / "code" / name)
+
+    libraries = ["mlflow", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy"]
+    libraries += ["lightgbm"] if any(name.startswith("lightgbm") for name in modules) else []
+    pins, python = [f"{name}=={version(name)}" for name in libraries], platform.python_version()
+    flavour = {
+        "loader_module": "skysieve.scoring.saved",
+        "data": "data",
+        "code": "code",
+        "python_version": python,
+    }
+    documents = {
+        "MLmodel": {
+            "flavors": {
+                "python_function": flavour | {"env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"}}
+            },
+            "signature": signature(champion, integer_columns),
+            "metadata": {"format_version": FORMAT_VERSION, "simulated": champion.simulated},
+            "mlflow_version": version("mlflow"),
+        },
+        "python_env.yaml": {
+            "python": python,
+            "build_dependencies": ["pip"],
+            "dependencies": ["-r requirements.txt"],
+        },
+        "conda.yaml": {
+            "channels": ["conda-forge"],
+            "dependencies": [f"python={python}", "pip", {"pip": pins}],
+        },
+    }
+    for title, document in documents.items():
+        (folder / title).write_text(yaml.safe_dump(document), encoding="utf-8")
+    (folder / "requirements.txt").write_text("\n".join(pins) + "\n")

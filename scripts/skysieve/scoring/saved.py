@@ -1,0 +1,54 @@
+"""The champion on disk, in MLflow's model format. MLflow loads it through `_load_pyfunc`."""
+
+import json
+import pickle
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from skysieve.errors import SieveError
+from skysieve.files import read_json
+from skysieve.layout import FORMAT_VERSION
+from skysieve.scoring.champion import Champion
+
+
+def load_champion(data: Path) -> Champion:
+    """`data` is the folder of that name in a saved model."""
+    if (version := read_json(data / "format.json")["format_version"]) > FORMAT_VERSION:
+        raise SieveError(f"{data.parent} has format {version}, from a later skysieve than this one. Upgrade.")
+    return pickle.loads((data / "champion.pkl").read_bytes())
+
+
+class _Pyfunc:
+    def __init__(self, champion: Champion) -> None:
+        self.champion = champion
+
+    def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> Any:
+        import pandas as pd
+
+        frame = pd.DataFrame(model_input)
+        columns = {name: pa.array(frame[name]) for name in self.champion.recipe.placeholders}
+        fraction = (params or {}).get("positive_fraction") or None
+        if fraction is not None and not 0 < fraction < 1:
+            raise SieveError(f"positive_fraction must lie between 0 and 1, not {fraction}.")
+        return self.champion.score(columns, fraction).to_pandas().set_axis(frame.index)
+
+
+def _load_pyfunc(data: str) -> _Pyfunc:
+    return _Pyfunc(load_champion(Path(data)))
+
+
+def signature(champion: Champion, integer_columns: list[str]) -> dict[str, str | None]:
+    # MLflow will not widen int64 to double, so a column of whole numbers takes any type.
+    names = list(champion.recipe.placeholders)
+    inputs = [{"name": name, "type": "any" if name in integer_columns else "double"} for name in names]
+    kinds = {pa.float64(): "double", pa.bool_(): "boolean", pa.string(): "string"}
+    fields = champion.score(dict.fromkeys(names, pa.array([], pa.float64()))).schema
+    outputs = [{"name": field.name, "type": kinds[field.type]} for field in fields]
+    params = [{"name": "positive_fraction", "type": "double", "default": 0.0, "shape": None}]
+    return {
+        "inputs": json.dumps(inputs),
+        "outputs": json.dumps(outputs),
+        "params": json.dumps(params) if champion.cuts else None,
+    }
