@@ -1,0 +1,37 @@
+# The models of a study that names none. Every budget is a count, so the results are the same on any machine.
+classification:
+  neural_net: {thin: true, weight_decay: 0.7}
+  lightgbm:
+    scale: augment
+    thin: true
+    extra_trees: true
+    num_leaves: [8, 40]
+    n_estimators: [150, 400]
+    learning_rate: 0.06
+    colsample_bytree: 0.6
+    min_child_samples: 10
+    max_bin: 127
+  extra_trees:
+    scale: augment
+    thin: true
+    n_estimators: 80
+    criterion: entropy
+    min_samples_leaf: 3
+    max_features: 0.4
+    max_leaf_nodes: 4000
+  gmm_bayes: {scale: robust, n_components: auto, max_rows: 20000, reg_covar: 0.001, tol: 0.003}
+  ensemble: {}
+regression:
+  neural_net: {weight_decay: [0.15, 0.6]}
+  lightgbm:
+    scale: augment
+    extra_trees: true
+    num_leaves: [12, 40]
+    n_estimators: [200, 500]
+    learning_rate: 0.06
+    colsample_bytree: 0.6
+    min_child_samples: 10
+    max_bin: 127
+  extra_trees: {scale: augment, n_estimators: 60, min_samples_leaf: 3, max_features: 0.7, max_leaf_nodes: 4000}
+  kernel_ridge: {}
+  ensemble: {}

@@ -1,0 +1,36 @@
+# In: a study's sources. Out: clean training and test rows, and their folds.
+# Catalogues enter through their checksums in `spec`, so it is their content that reruns a study.
+
+
+rule fetch:
+    output:
+        directory(paths.fetched),
+    log:
+        paths.log("fetch"),
+    localrule: True
+    priority: 1000
+    conda:
+        "../envs/skysieve.yaml"
+    params:
+        spec=plan.fetch,
+    script:
+        "../scripts/fetch.py"
+
+
+rule split:
+    input:
+        paths.fetched,
+    output:
+        directory(paths.dataset),
+    log:
+        paths.log("split"),
+    priority: 1000
+    conda:
+        "../envs/skysieve.yaml"
+    resources:
+        mem_mb=sizing.memory(sizing.catalogue_mb, 4),
+        runtime=sizing.minutes(sizing.catalogue_mb, 0.01),
+    params:
+        spec=plan.split,
+    script:
+        "../scripts/split.py"

@@ -1,0 +1,21 @@
+# In: the rows. Out: one model's candidates, over its grid, the feature counts and the folds.
+
+
+rule fit:
+    input:
+        paths.dataset,
+    output:
+        directory(paths.fit("{part}")),
+    log:
+        paths.log("fit-{part}"),
+    priority: plan.fit_priority
+    conda:
+        "../envs/skysieve.yaml"
+    threads: plan.fit_threads
+    resources:
+        mem_mb=sizing.memory(sizing.dataset_mb, 30),
+        runtime=sizing.minutes(plan.fit_work, 0.1),
+    params:
+        spec=plan.fit,
+    script:
+        "../scripts/fit.py"

@@ -1,0 +1,19 @@
+# In: the journal that each stage wrote. Out: MLflow in step with them, and a receipt.
+# It runs on the submit host, so no compute node opens the store.
+
+
+rule track:
+    input:
+        stages=plan.journals,
+        report=paths.report,
+    output:
+        paths.tracked,
+    log:
+        paths.log("track"),
+    localrule: True
+    conda:
+        "../envs/skysieve.yaml"
+    params:
+        spec=plan.track,
+    script:
+        "../scripts/track.py"

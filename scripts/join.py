@@ -1,0 +1,9 @@
+from pathlib import Path
+
+from skysieve.job import job, ready
+
+with job(snakemake) as (spec, folder):
+    from skysieve.scoring.join import join
+
+    ready()
+    join(list(map(Path, snakemake.input)), Path(snakemake.output.table))

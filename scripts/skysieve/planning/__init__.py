@@ -1,0 +1,1 @@
+"""What the Snakefile needs. Imports nothing beyond Snakemake's own dependencies."""

@@ -1,0 +1,61 @@
+"""Whether MLflow is still in step with the files, judged without importing it."""
+
+import os
+import uuid
+from pathlib import Path
+from typing import Any
+
+from skysieve.files import read_json, text_digest, write_json
+from skysieve.layout import CACHE
+
+DEFAULT_URI = "sqlite:///mlflow.db"
+STATE = CACHE / "tracking.json"
+# MLflow would otherwise report usage, fetch a catalogue of models, and retry a dead server for minutes.
+ENVIRONMENT = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+}
+
+
+def tracking_uri() -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_URI
+
+
+def sqlite_file() -> Path | None:
+    uri = tracking_uri()
+    return Path(uri.removeprefix("sqlite:///")) if uri.startswith("sqlite:///") else None
+
+
+def artifact_root(store: Path) -> Path:
+    return store.resolve().parent / "mlartifacts"
+
+
+def _fingerprint() -> str | None:
+    """Changes whenever a SQLite store is written, moved or deleted. A server offers no such thing."""
+    store = sqlite_file()
+    if not store or not store.exists():
+        return None
+    status = store.stat()
+    return text_digest(
+        [str(store.resolve()), status.st_size, status.st_mtime_ns, artifact_root(store).exists()]
+    )
+
+
+def in_step() -> dict[str, str]:
+    """The tokens of the studies that were published since anything else touched the store."""
+    state: dict[str, Any] = read_json(STATE) if STATE.exists() else {}
+    return state["tokens"] if state.get("store") and state["store"] == _fingerprint() else {}
+
+
+def token(study: str) -> str:
+    """The track job's param: unchanged while the study is in step, and new otherwise."""
+    return in_step().get(study) or uuid.uuid4().hex
+
+
+def remember(tokens: dict[str, str]) -> None:
+    write_json(STATE, {"store": _fingerprint(), "tokens": tokens})

@@ -1,0 +1,38 @@
+"""`skysieve ui`: a light MLflow server on loopback, and links that open on the runs."""
+
+import os
+import socket
+import sys
+from urllib.parse import urlencode
+
+from skysieve.errors import SieveError, redact
+from skysieve.tracking import state
+from skysieve.tracking.store import open_store
+
+COLUMNS = ("completeness", "contamination", "average_precision", "cv_average_precision", "rms", "cv_rms")
+
+
+def serve(port: int) -> None:
+    uri, store = state.tracking_uri(), state.sqlite_file()
+    if store and not store.exists():
+        raise SieveError(f"There is no {store} here yet. Run a study first, such as `skysieve run demo`.")
+    remote = uri.startswith("http")
+    if not remote:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                raise SieveError(f"Port {port} is in use. Choose another with --port.")
+    try:
+        experiments = [each for each in open_store().search_experiments() if each.name != "Default"]
+    except Exception as error:
+        raise SieveError(f"{uri} cannot be opened: {error}") from error
+    base = redact(uri).rstrip("/") if remote else f"http://127.0.0.1:{port}"
+    columns = ",".join(f"metrics.`{name}`" for name in COLUMNS)
+    query = urlencode({"workflowType": "machine_learning", "selectedColumns": columns}, safe=",")
+    for experiment in experiments:
+        print(f"{experiment.name}: {base}/#/experiments/{experiment.experiment_id}/runs?{query}", flush=True)
+    if not remote:
+        print("The server takes a few seconds to start. Ctrl-C stops it.", flush=True)
+        # The address goes through the environment, where other users cannot read a password in it.
+        quiet = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_BACKEND_STORE_URI": uri}
+        command = ["-m", "mlflow", "ui", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+        os.execve(sys.executable, [sys.executable, *command], os.environ | quiet)

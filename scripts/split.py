@@ -1,0 +1,7 @@
+from skysieve.job import job, ready
+
+with job(snakemake) as (spec, folder):
+    from skysieve.data.split import split
+
+    ready()
+    split(spec, folder.fetched, folder.dataset)
