@@ -7,8 +7,8 @@ rule fetch:
         directory(paths.fetched),
     log:
         paths.log("fetch"),
-    localrule: True
     priority: 1000
+    localrule: True
     conda:
         "../envs/skysieve.yaml"
     params:

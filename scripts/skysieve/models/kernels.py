@@ -5,7 +5,7 @@ from scipy.special import logsumexp
 
 from skysieve.arrays import Array, in_blocks
 
-BLOCK = 2**17  # kernel values at a time: they stay in the cache
+BLOCK = 2**16  # kernel values at a time: they stay in the cache
 
 
 def _factors(X: Array, centres: Array, gamma: float) -> tuple[Array, Array]:
@@ -17,13 +17,16 @@ def _factors(X: Array, centres: Array, gamma: float) -> tuple[Array, Array]:
     return left, right
 
 
-def kernel_sums(X: Array, centres: Array, weights: Array, gamma: float) -> Array:
-    """sum_j weights[j] exp(-gamma |x - centres[j]|^2) for each row x."""
+def kernel_sums(X: Array, centres: Array, weights: Array, gamma: float, precision: type = np.float32) -> Array:
+    """
+    sum_j weights[j] exp(-gamma |x - centres[j]|^2) for each row x. The exponential is most of the
+    cost, so by default it alone is taken in single precision, which is how libsvm holds its kernel.
+    """
     left, right = _factors(X, centres, gamma)
 
     def block(rows: Array) -> Array:
         exponent = rows @ right
-        return np.exp(exponent, out=exponent) @ weights
+        return np.exp(exponent, out=exponent, dtype=precision, casting="same_kind") @ weights
 
     return in_blocks(block, left, max(8, BLOCK // len(centres)))
 
@@ -31,7 +34,7 @@ def kernel_sums(X: Array, centres: Array, weights: Array, gamma: float) -> Array
 def log_kernel_sums(X: Array, centres: Array, weights: Array, gamma: float) -> Array:
     """The logarithm of the same, finite even far from every centre."""
     sums = kernel_sums(X, centres, weights, gamma)
-    far = sums < 1e-280
+    far = sums < 1e-30
     result = np.log(np.where(far, 1.0, sums))
     if far.any():
         left, right = _factors(X[far], centres, gamma)

@@ -42,8 +42,8 @@ class KernelRidge(RegressorMixin, BaseEstimator):
                 normal += design.T @ design
                 projection += design.T @ ((y[rows] - self.intercept_) * root[rows])
             self.coef_ = np.linalg.solve(normal, projection)
-            residual = y - self.intercept_ - kernel_sums(X, self.centres_, self.coef_, self.gamma_)
+            residual = y - self.intercept_ - kernel_sums(X, self.centres_, self.coef_, self.gamma_, float)
         return self
 
     def predict(self, X: Array) -> Array:
-        return kernel_sums(checked(self, X), self.centres_, self.coef_, self.gamma_) + self.intercept_
+        return kernel_sums(checked(self, X), self.centres_, self.coef_, self.gamma_, float) + self.intercept_

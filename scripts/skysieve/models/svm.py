@@ -11,7 +11,7 @@ from skysieve.arrays import Array
 from skysieve.models.base import Classifier, checked
 from skysieve.models.kernels import kernel_sums
 
-ROUGH_ROWS = 1500  # of each class, for the first guess at the margin
+ROUGH_ROWS = 5000  # of each class, for the first guess at the margin
 
 
 class _OneAgainstRest(Classifier):
@@ -91,6 +91,10 @@ class KernelSVM(_OneAgainstRest):
         named: dict[Any, float] = {"scale": 1 / (X.shape[1] * (X.var() or 1.0)), "auto": 1 / X.shape[1]}
         gamma = named.get(self.gamma) or float(self.gamma)
 
+        # Equal rows act as one with their costs summed. Rounded photometry has many.
+        rows, index = np.unique(np.column_stack([X, sign]), axis=0, return_inverse=True)
+        X, sign, cost = rows[:, :-1], rows[:, -1], np.bincount(index.ravel(), cost)
+
         def solve(rows: Array, weight: Array) -> tuple[Array, Array, float, float]:
             svc = SVC(gamma=gamma, tol=self.tol, cache_size=500).fit(X[rows], sign[rows], weight[rows])
             return svc.support_vectors_, svc.dual_coef_[0], gamma, svc.intercept_[0]
@@ -102,7 +106,7 @@ class KernelSVM(_OneAgainstRest):
         if chance.min() == 1:
             return machine
         margin = sign * self._margin(X, machine)
-        working = margin < 1.05
+        working = margin < 1.1
         while True:
             machine = solve(working, cost)
             rest = np.flatnonzero(~working)

@@ -16,7 +16,7 @@ from skysieve.fitting.results import arrays
 from skysieve.plots.grids import over_features
 from skysieve.plots.palette import COLOURS
 from skysieve.plots.study import Study
-from skysieve.plots.style import panels, short, span_rows
+from skysieve.plots.style import legend_beside, panels, short, span_rows
 
 SHADING = LinearSegmentedColormap.from_list("score", ["#FFFFFF", "#F6C89A"])
 
@@ -70,19 +70,13 @@ def _plane(axes: Axes, study: Study, row: Row, contours: bool = False) -> list[L
     ]
 
 
-def _legend(axes: Axes, handles: list[Line2D]) -> None:
-    axes.legend(
-        handles=handles, loc="upper left", frameon=True, edgecolor="none", handletextpad=0.2
-    ).set_zorder(5)
-
-
 def model_figure(study: Study, model: str) -> Figure:
-    figure, cells = panels(8.6, 3.9, 2, 2, right=1.6, wspace=0.25, hspace=0.12)
+    figure, cells = panels(9.2, 4, 2, 2, right=1.9, wspace=0.28, hspace=0.12)
     over_features(cells[:, 1], study.models[model], ("completeness", "contamination"))
     axes = span_rows(cells)
     if len(study.features) > 1 and (row := drawn_candidate(study, model)):
-        _points(axes, study, study.data.train, 1500, marker=".", ms=2.5, mew=0)
-        _legend(axes, _plane(axes, study, row))
+        _points(axes, study, study.data.train, 6000, marker=".", ms=2.5, mew=0)
+        figure.legend(handles=_plane(axes, study, row), loc="lower left", bbox_to_anchor=(0.795, 0.1))
     else:
         for label, name in enumerate(study.classes[: len(COLOURS)]):
             values = study.data.train.X[study.data.train.y == label, 0]
@@ -93,12 +87,12 @@ def model_figure(study: Study, model: str) -> Figure:
 
 
 def boundary_figure(study: Study, row: Row) -> Figure:
-    figure, axes = panels(6, 4.8)
+    figure, axes = panels(7.4, 4.8, right=2)
     _points(axes, study, study.data.train, 600, marker="o", ms=2.5, mew=0, alpha=0.6)
     _points(axes, study, study.data.test, 200, marker="s", ms=3.5, mew=0.6, mfc="none")
     handles = _plane(axes, study, row, contours=True)
     for name, part, marker, face in (("training", "train_", "o", "0.3"), ("test", "", "s", "none")):
         label = f"{name}, accuracy {row['metrics'][f'{part}accuracy']:.4f}"
         handles.append(Line2D([], [], ls="", marker=marker, color="0.3", mfc=face, label=label))
-    _legend(axes, handles)
+    legend_beside(axes, handles=handles)
     return figure

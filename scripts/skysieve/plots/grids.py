@@ -1,5 +1,6 @@
 """A model's scores over its grid."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,7 +29,7 @@ def over_features(cells: Sequence[Axes], rows: list[Row], metrics: Sequence[str]
     for axes, metric in zip(cells, metrics, strict=True):
         for index, points in enumerate(shown):
             points.sort(key=lambda row: row["n_features"])
-            label = short(describe({key: points[0]["params"][key] for key in keys}), 25)
+            label = textwrap.fill(short(describe({key: points[0]["params"][key] for key in keys}), 72), 24)
             # With one feature count the points would hide each other.
             nudge = (index - len(shown) / 2 + 0.5) * 0.05 if len(counts) == 1 else 0
             x = [row["n_features"] + nudge for row in points]

@@ -40,7 +40,7 @@ def _beside(
 
 def model_figure(study: Study, model: str) -> Figure:
     row = study.best(model)
-    figure, cells = _beside(study, arrays(row)["test"], row["name"], row["metrics"], 1.6)
+    figure, cells = _beside(study, arrays(row)["test"], row["name"], row["metrics"], 1.9)
     over_features(list(cells), study.models[model], ("rms", "mae"))
     return figure
 

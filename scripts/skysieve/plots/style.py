@@ -62,8 +62,8 @@ def log_x(axes: Axes) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def legend_beside(axes: Axes) -> None:
-    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1.02))
+def legend_beside(axes: Axes, **options: Any) -> None:
+    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1.02), **options)
 
 
 def save(figure: Figure, stem: Path, simulated: bool) -> None:

@@ -127,9 +127,8 @@ def sniff(path: Path, head: list[str], columns: Sequence[str] | None) -> Dialect
     if header is not None and header in comments:
         # Prose further up may have the right number of words by chance.
         lower = [cells for at, cells in offers.items() if at > header and len(set(cells)) > used / 2]
-        header = (
-            None if any(not _is_units(cells) and any(map(_is_word, cells)) for cells in lower) else header
-        )
+        rivals = [cells for cells in lower if len(cells) != width and not _is_units(cells)]
+        header = None if any(_is_word(cell) for cells in rivals for cell in cells) else header
     if header is None and any(_is_word(rows[first][c]) for c in numeric if c < len(rows[first])):
         header, first = first, first + 1  # names such as 3.6 and 4.5 made it look like a row
         offers[header] = rows[header]

@@ -26,6 +26,10 @@ def _weights(y: Array, scores: Sequence[Array], classifying: bool) -> Array:
 
     else:
         errors = np.array(scores) - y
+        # Huber's weights: left alone, a few wild targets that no member can fit would decide the blend.
+        size = np.median(np.abs(errors), axis=0)
+        limit = 3 * np.quantile(size, 0.9) or 1.0
+        errors *= np.sqrt(limit / np.maximum(size, limit))
         gram = errors @ errors.T
         gram *= len(y) / 2 / (gram.diagonal().min() or 1.0)
 

@@ -1,0 +1,68 @@
+"""Time a command, and follow the memory of all of its processes."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+import yaml
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+RIVALS = ROOT / "benchmarks/rivals"
+SCRATCH = Path(tempfile.gettempdir()) / "skysieve-benchmarks"
+BIN = Path(sys.executable).parent
+# Every timed command is offline: its proxy is a closed port.
+OFFLINE = dict.fromkeys(("http_proxy", "https_proxy"), "http://127.0.0.1:9") | {"MLFLOW_DISABLE_TELEMETRY": "true"}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def empty(name):
+    shutil.rmtree(folder := SCRATCH / name, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def timed(command, folder, memory=False):
+    """Memory is the peak of the summed proportional set sizes, so pages that workers share count once."""
+    peak, start = 0, time.perf_counter()
+    with (folder / "output.log").open("w") as log:
+        process = subprocess.Popen(command, cwd=folder, env=os.environ | OFFLINE, stdout=log, stderr=log)
+
+    def watch():
+        nonlocal peak
+        while process.returncode is None:
+            with suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                peak = max(peak, sum(each.memory_full_info().pss for each in [parent, *parent.children(True)]))
+            time.sleep(0.25)
+
+    if memory:
+        threading.Thread(target=watch, daemon=True).start()
+    if process.wait():
+        sys.exit(f"{command} failed. See {folder / 'output.log'}")
+    return Cost(time.perf_counter() - start, peak / 1e6)
+
+
+def skysieve(folder, studies, *arguments, cores=2, memory=False):
+    (folder / "config.yaml").write_text(yaml.safe_dump({"studies": studies, "data_dirs": [str(SHARED / "data")]}))
+    return timed([BIN / "skysieve", "run", "--cores", str(cores), *arguments], folder, memory)
+
+
+def built_in():
+    return yaml.safe_load((ROOT / "config.yaml").read_text())["studies"]
+
+
+def show(label, text):
+    print(f"{label:<52} {text}", flush=True)

@@ -1,0 +1,173 @@
+"""Ways to run a study: stage by stage in this process, or through Snakemake."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+import yaml
+
+from skysieve.data.fetch import fetch
+from skysieve.data.simulate import simulated_survey
+from skysieve.data.split import prepare, split
+from skysieve.evaluation.evaluate import evaluate
+from skysieve.files import sha256
+from skysieve.fitting.fit import fit_model
+from skysieve.layout import Folder
+from skysieve.planning.config import resolve
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+COLOURS = ["g-r", "u-g", "r-i", "i-z"]
+
+
+def shared(name):
+    if not (SHARED / name).exists():
+        pytest.skip(f"needs ../shared/{name}")
+    return SHARED / name
+
+
+def survey(rows=3000, seed=0):
+    return pd.DataFrame(simulated_survey(rows, seed))
+
+
+def study_spec(**study):
+    defaults = {"data": "stars.csv", "target": "class", "features": COLOURS}
+    spec = resolve({"studies": {"study": defaults | study}})["studies"]["study"]
+    return spec | {"code": "", "versions": {}}
+
+
+def dataset(**study):
+    spec = study_spec(**study)
+    files = {role: [each | {"source": "", "sha256": ""} for each in spec[role]] for role in ("data", "test_data")}
+    return prepare(spec, files)
+
+
+def run_stages(name="study", data_dirs=(), **study):
+    """Fetch to evaluate. Returns the folder, the summary and the leaderboard."""
+    spec, folder = study_spec(**study), Folder(name)
+    sources = spec["data"] + spec["test_data"]
+    for source in sources:
+        if "path" in source:
+            source["sha256"] = sha256(Path(source["path"]))
+    fetch(spec, {each["sha256"]: each["url"] for each in sources if "url" in each}, data_dirs, folder.fetched)
+    split(spec, folder.fetched, folder.dataset)
+    for part, model in spec["models"].items():
+        fit_model(spec | {"name": part, "model": model, "part": 0}, folder.dataset, folder.fit(part), 1)
+    evaluate(spec, folder, [str(folder.fit(part)) for part in spec["models"]])
+    return folder, json.loads(folder.summary.read_text()), pd.read_csv(folder.leaderboard)
+
+
+class Project:
+    """A working folder with a config.yaml."""
+
+    def __init__(self, path, config, workflow=ROOT):
+        self.path, self.config, self.workflow, self.env = Path(path), config, workflow, {}
+
+    @classmethod
+    def small(cls, path):
+        survey(1500).to_csv(path / "stars.csv", index=False)
+        survey(300, seed=1).drop(columns="class").to_parquet(path / "survey.parquet")
+        study = {"data": "stars.csv", "target": "class", "features": COLOURS, "simulated": True, "cv_folds": 3}
+        study["models"] = {"lda": {}, "knn": {"n_neighbors": [3, 9]}, "ensemble": {}}
+        study["apply_to"] = {"survey": {"data": "survey.parquet", "keep": ["id"]}}
+        return cls(path, {"studies": {"small": study}})
+
+    @property
+    def study(self):
+        return self.config["studies"]["small"]
+
+    def copy(self, path):
+        shutil.copytree(self.path, path)
+        return Project(path, json.loads(json.dumps(self.config)), self.workflow)
+
+    def start(self, *arguments, **options):
+        (self.path / "config.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
+        command = [sys.executable, "-m", "snakemake", "-s", self.workflow / "Snakefile", "--cores", "2", *arguments]
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(command, cwd=self.path, env=os.environ | self.env, **streams, **options)
+
+    def run(self, *arguments, ok=True, **options):
+        process = self.start(*arguments, **options)
+        output = process.communicate(timeout=900)[0]
+        assert (process.returncode == 0) == ok, output
+        return subprocess.CompletedProcess(process.args, process.returncode, output)
+
+    def jobs(self, *arguments):
+        return jobs_in(self.run(*arguments).stdout)
+
+    def leaderboard(self, study="small"):
+        return pd.read_csv(self.path / "results" / study / "leaderboard.csv").drop(columns="fit_seconds")
+
+    def client(self):
+        from mlflow import MlflowClient
+
+        # MLflow keeps a connection for each address, which would outlive a store that a test replaces.
+        link = self.path.parent / f"link{time.time_ns()}"
+        link.symlink_to(self.path)
+        uri = self.env.get("MLFLOW_TRACKING_URI") or f"sqlite:///{link}/mlflow.db"
+        return MlflowClient(uri, uri)
+
+    def runs(self, view=1, study="small"):
+        client = self.client()
+        return list(client.search_runs([client.get_experiment_by_name(study).experiment_id], run_view_type=view))
+
+    def assert_tracked(self):
+        """Each current candidate once, finished, with its curve."""
+        runs, client = self.runs(), self.client()
+        assert {run.info.status for run in self.runs(view=3)} <= {"FINISHED", "KILLED"}
+        current = [run for run in runs if run.data.tags.get("state") == "current"]
+        fits = [run for run in current if run.data.tags["stage"] == "fit"]
+        assert len(fits) == len({run.info.run_name for run in fits}) == len(self.leaderboard())
+        assert len(current) == len(fits) + 4
+        assert all([each.path for each in client.list_artifacts(run.info.run_id)] == ["roc.svg"] for run in fits)
+
+
+def jobs_in(output):
+    """The jobs in Snakemake's output, as "rule study" or "fit study model". Targets are left out."""
+    found = re.findall(r"rule (\w+):\n(?:    .*\n)*?    wildcards: study=([^,\n]+)(?:, part=(.*))?", output)
+    return {" ".join(filter(None, each)) for each in found}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def kill_tree(process):
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(process.pid)
+        for each in [parent, *parent.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+    process.wait()
+
+
+@contextmanager
+def serving(command, port, cwd, log):
+    """An MLflow server on loopback, stopped by its process id."""
+    env = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""}
+    with log.open("w") as stream:
+        command = [Path(sys.executable).with_name(command[0]), *command[1:], "--port", str(port)]
+        process = subprocess.Popen(command, cwd=cwd, env=env, stdout=stream, stderr=stream)
+    try:
+        for _ in range(400):
+            with suppress(OSError):
+                urllib.request.urlopen(f"http://127.0.0.1:{port}/health", timeout=5)
+                break
+            assert process.poll() is None, log.read_text()
+            time.sleep(0.2)
+        yield process
+    finally:
+        kill_tree(process)

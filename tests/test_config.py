@@ -1,0 +1,94 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from helpers import Project, dataset, shared, study_spec, survey
+from test_readers import CATALOGUES
+
+from skysieve.errors import SieveError
+from skysieve.planning.config import resolve
+from skysieve.starter import write_starter
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
+        ({"feature": ["g"]}, "Unknown key 'feature' in studies.study. Did you mean 'features'"),
+        ({"split": {"Seed": 1}}, "Did you mean 'seed'"),
+        ({"models": {"random_forrest": {}}}, "Did you mean 'random_forest'"),
+        ({"models": {"knn": {"scale": "white"}}}, "Did you mean 'whiten'"),
+        ({"models": {"lda": {}}, "task": "regression"}, "cannot do regression"),
+        ({"models": {"ensemble": {}}}, "blends other models"),
+        ({"models": {"tree": {key: list(range(100)) for key in "abcd"}}}, "100,000,000 candidates, and the limit"),
+        ({"features": [f"f{n}" for n in range(1001)]}, "the limit is 1,000"),
+        ({"features": "g-r"}, "must be a list"),
+        ({"n_features": [5]}, "there are 4 features"),
+        ({"select_by": "rms"}, "select_by cannot be 'rms'"),
+        ({"cv_folds": 0, "apply_to": {"a": {"data": "b"}}}, "need a champion"),
+        ({"apply_to": {"../a": {"data": "b"}}}, "not a safe folder name"),
+        ({"data": "https://example.org/a.csv"}, "needs its checksum"),
+    ],
+)
+def test_a_bad_config_names_its_cause(study, message):
+    with pytest.raises(SieveError, match=message):
+        study_spec(**study)
+
+
+@pytest.mark.parametrize("name", ["../up", "a b", ".hidden", "a/b", "$(x)", "-n", "all"])
+def test_a_study_name_must_be_safe(name):
+    with pytest.raises(SieveError, match="safe folder name|name of a rule"):
+        resolve({"studies": {name: {"data": "a", "target": "b", "features": ["c"]}}})
+
+
+def test_numbers_that_arrive_as_text_are_numbers():
+    spec = study_spec(cv_folds="3", positive="007", models=yaml.safe_load("logistic: {C: [1e-3, '10']}"))
+    assert (spec["cv_folds"], spec["positive"]) == (3, "007")
+    assert spec["models"]["logistic"]["grid"] == {"C": [0.001, 10]}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"models": {"lda": {}, "knn": {"n_neighbours": [1]}}}, "Did you mean 'n_neighbors'?"),
+        ({"models": {"lightgbm": {"num_leafs": 3}}}, "Did you mean 'num_leaves'?"),
+        ({"data": "star.csv"}, "There is no file 'star.csv'. Did you mean 'stars.csv'?"),
+        ({"target": "clas"}, "Did you mean 'class'?"),
+    ],
+)
+def test_the_run_stops_before_any_fit_with_one_message(change, message, tmp_path):
+    project = Project.small(tmp_path)
+    project.study.update(change)
+    output = project.run(ok=False).stdout
+    assert output.count(message) == 1 and "Traceback" not in output
+    assert not list(tmp_path.glob("results/*/logs/fit*"))
+
+
+def test_configfile_builds_its_own_studies_from_anywhere(tmp_path):
+    project = Project.small(tmp_path)
+    other = json.dumps({"studies": {"my-study": project.study}})
+    Path("my.yaml").write_bytes(("\ufeff" + yaml.safe_dump(json.loads(other)).replace("\n", "\r\n")).encode())
+    assert {job.split()[1] for job in project.jobs("-n", "--configfile", "my.yaml")} == {"my-study"}
+    assert "fit my-study knn" in project.jobs("-n", "my-study", "--directory", tmp_path, "--configfile", "my.yaml")
+
+
+@pytest.mark.parametrize("name", CATALOGUES)
+def test_the_starter_config_fits_each_real_catalogue(name):
+    rows, target, _ = CATALOGUES[name]
+    write_starter(shared(f"catalogues/{name}"), target, None, None, Path("config.yaml"))
+    (study,) = yaml.safe_load(Path("config.yaml").read_text())["studies"].values()
+    facts = dataset(**study).facts
+    assert facts["rows"]["read"] == rows and facts["rows"]["used"] > 0.7 * rows
+    assert not {"ra", "dec", "objid", "plate"} & {feature.lower() for feature in study["features"]}
+
+
+def test_init_makes_colours_and_overwrites_nothing():
+    survey().to_csv("my stars.csv", index=False)
+    command = [Path(sys.executable).with_name("skysieve"), "init", "my stars.csv", "--target", "CLASS"]
+    subprocess.run(command, check=True)
+    written = Path("config.yaml").read_text()
+    assert yaml.safe_load(written)["studies"]["my_stars"]["features"] == ["u-g", "g-r", "r-i", "i-z", "r"]
+    again = subprocess.run(command, capture_output=True, text=True)
+    assert again.returncode and "exists already" in again.stderr and Path("config.yaml").read_text() == written

@@ -1,0 +1,147 @@
+import pickle
+
+import numpy as np
+import pytest
+from astroML.classification import GMMBayes as Oracle
+from sklearn.base import clone
+from sklearn.neighbors import KernelDensity
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import check_estimator
+
+from skysieve.models import bayes, network, ridge, svm
+from skysieve.models.build import build, check_parameters
+from skysieve.models.fitted import fit
+from skysieve.models.scaling import Scaler
+from skysieve.models.sweeps import plain
+from skysieve.models.table import MODELS
+from skysieve.models.thinning import thin
+
+
+def blobs(n, classes=2, seed=0, rare=0.2):
+    rng = np.random.default_rng(seed)
+    y = rng.choice(classes, n, p=[1 - rare * (classes - 1), *[rare] * (classes - 1)])
+    return rng.normal(size=(n, 3)) + 2.5 * np.eye(3)[y], y
+
+
+def problem(n_classes, n=400):
+    X, y = blobs(n, n_classes or 2)
+    return X, y if n_classes else X[:, 0] + X[:, 1] / 2
+
+
+def task_of(n_classes):
+    return "classification" if n_classes else "regression"
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("name", "n_classes"), [(name, k) for name in MODELS for k in (0, 2, 3) if MODELS[name].estimator(task_of(k))]
+)
+def test_every_model_keeps_the_contract(name, n_classes):
+    X, y = problem(n_classes)
+    check_parameters(name, task_of(n_classes), MODELS[name].names)
+    point = {"n_estimators": 30} if "n_estimators" in build(name, task_of(n_classes), {}).get_params() else {}
+    point |= {"max_iter": 40} if name == "mlp" else {}
+    estimator = build(name, task_of(n_classes), point)
+    assert clone(estimator).get_params() == estimator.get_params()
+    assert set(MODELS[name].names) - {"scale"} <= set(estimator.get_params()) | {"max_bin", "extra_trees"}
+    fitted = fit(name, point, 3, X, y, n_classes)
+    scores = fitted.scores(X, [point])[0]
+    assert scores.shape == ((len(y), 3) if n_classes == 3 else (len(y),))
+    np.testing.assert_array_equal(scores, fit(name, point, 3, X, y, n_classes).scores(X, [point])[0])
+    np.testing.assert_array_equal(scores, pickle.loads(pickle.dumps(fitted)).scores(X, [point])[0])
+    predicted = fitted.estimator.predict(fitted.scaler(X))
+    if n_classes:
+        np.testing.assert_array_equal(scores > 0.5 if n_classes == 2 else scores.argmax(axis=1), predicted)
+    if name != "baseline":
+        assert (np.mean(predicted == y) if n_classes else np.corrcoef(scores, y)[0, 1]) > 0.85
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        *(bayes.BinnedNB(), bayes.GMMBayes(), bayes.KDEBayes(0.5), svm.LinearSVM(), svm.KernelSVM()),
+        *(network.NetworkClassifier(n_steps=80, batch_size=32), network.NetworkRegressor(n_steps=80, batch_size=32)),
+        ridge.KernelRidge(),
+    ],
+    ids=lambda each: type(each).__name__,
+)
+def test_own_estimators_pass_scikit_learns_checks(estimator):
+    results = check_estimator(estimator, on_fail=None)
+    # Weights come only from thinning, and minibatches make a weight differ from a repeated row.
+    failed = [each["check_name"] for each in results if each["status"] == "failed"]
+    assert [name for name in failed if "sample_weight" not in name] == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_linear_svm_matches_svc(seed):
+    X, y = blobs(1500, seed=seed, rare=0.05)
+    X = X * [1, 0.2, 3] + 18
+    ours = svm.LinearSVM().fit(X, y).decision_function(X)
+    theirs = SVC(kernel="linear", class_weight="balanced", tol=1e-5).fit(X, y).decision_function(X)
+    assert np.abs(ours - theirs).max() < 0.03
+    assert np.mean((ours > 0) != (theirs > 0)) < 0.002
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_working_set_svm_matches_svc(seed, monkeypatch):
+    X, y = blobs(6000, seed=seed, rare=0.03)
+    X[3000:] = X[3000:].round()  # equal rows
+    monkeypatch.setattr(svm, "ROUGH_ROWS", 300)
+    ours = svm.KernelSVM(gamma=0.5).fit(X, y).decision_function(X)
+    np.testing.assert_allclose(ours, SVC(gamma=0.5, class_weight="balanced").fit(X, y).decision_function(X), atol=0.01)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+@pytest.mark.parametrize(
+    ("name", "key", "fixed"),
+    [
+        ("knn", "n_neighbors", {}),
+        ("knn", "n_neighbors", {"weights": "distance"}),
+        *((name, "n_estimators", {}) for name in ("gradient_boosting", "adaboost", "lightgbm")),
+    ],
+)
+def test_one_fit_serves_the_whole_axis(name, key, fixed, n_classes):
+    X, y = problem(n_classes)
+    points = [fixed | {key: value} for value in (1, 4, 12)]
+    shared = fit(name, points[-1], 3, X[:300], y[:300], n_classes).scores(X, points)
+    for point, scores in zip(points, shared, strict=True):
+        alone = plain(build(name, task_of(n_classes), point).fit(X[:300], y[:300]), X)
+        np.testing.assert_allclose(scores, alone[:, 1] if n_classes == 2 else alone, atol=1e-9)
+
+
+@pytest.mark.parametrize("components", [1, 3, [4, 2]])
+def test_gmm_bayes_matches_astroml(components):
+    X, y = blobs(800)
+    theirs = Oracle(components, reg_covar=1e-5, random_state=0).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(clone(bayes.GMMBayes(components)).fit(X, y).predict_proba(X), theirs, atol=1e-9)
+
+
+def test_kde_bayes_matches_kernel_density_even_far_away():
+    X, y = blobs(300)
+    joint = [KernelDensity(bandwidth=0.7).fit(X[y == k]).score_samples(X) + np.log(np.mean(y == k)) for k in (0, 1)]
+    model = bayes.KDEBayes(0.7).fit(X, y)
+    np.testing.assert_allclose(model.predict_proba(X)[:, 1], 1 / (1 + np.exp(joint[0] - joint[1])), atol=1e-6)
+    assert model.predict([[0, 500, 0], [500, 0, 0]]).tolist() == [1, 0]
+
+
+def test_laplace_smoothing_leaves_no_class_impossible():
+    model = bayes.BinnedNB(n_bins=2).fit(np.array([[0.0], [0], [0], [1]]), [0, 0, 0, 1])
+    first, second = 3 / 4 * 4 / 5, 1 / 4 * 1 / 3
+    assert model.predict_proba([[0.0]])[0, 1] == pytest.approx(second / (first + second))
+
+
+def test_thinning_keeps_the_rare_class_and_the_total_weight():
+    X, y = blobs(60_000, rare=0.01)
+    rows, weight = thin(X + 2 * np.eye(3)[y], y)
+    assert len(rows) < 10_000 and y[rows].sum() == y.sum()
+    assert weight.sum() == pytest.approx(len(y), rel=0.05)
+
+
+def test_whitening_drops_redundant_features_and_robust_tames_outliers():
+    X, _ = blobs(2000)
+    X = np.column_stack([X, X[:, 0] - X[:, 1], np.full(len(X), 0.1)])
+    np.testing.assert_allclose(np.cov(Scaler("whiten", X)(X).T, bias=True), np.eye(3), atol=1e-9)
+    X[0, 2] = 1e12
+    tamed = Scaler("robust", X)(X)
+    assert np.abs(tamed).max() < 10 and tamed.std(axis=0).min() > 0.1

@@ -1,0 +1,169 @@
+import numpy as np
+import pytest
+from astroML.utils import completeness_contamination
+from scipy.stats import binomtest
+from sklearn import metrics
+
+from skysieve.arrays import sigmoid, softmax
+from skysieve.evaluation.leaderboard import mark_ties
+from skysieve.stats.blend import Blend, cross_blend
+from skysieve.stats.calibration import Calibrator
+from skysieve.stats.coverage import Coverage
+from skysieve.stats.metrics import Scorer
+from skysieve.stats.resampling import wilson
+from skysieve.stats.threshold import Cuts, shift_prior
+
+
+def binary(rng, n, share=0.05, gap=2.5):
+    """Labels, and each row's true probability."""
+    y = (rng.random(n) < share).astype(int)
+    return y, sigmoid(gap * (rng.normal(size=n) + gap * y) - gap**2 / 2 + np.log(share / (1 - share)))
+
+
+def redshifts(rng, n):
+    z = rng.uniform(0, 0.4, n)
+    return z, z + 0.003 + 0.02 * rng.standard_t(8, n)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_binary_metrics_match_their_oracles(seed):
+    y, p = binary(np.random.default_rng(seed), 500, 0.2)
+    p = p.round(seed % 3 + 1) * (0.4 if seed == 9 else 1)  # ties; and once, nothing selected
+    found = Scorer(y, 2).values(p)
+    completeness, contamination = completeness_contamination(p > 0.5, y)
+    assert found == pytest.approx(
+        {
+            "completeness": float(completeness),
+            "contamination": float(contamination),
+            "accuracy": metrics.accuracy_score(y, p > 0.5),
+            "f1": metrics.f1_score(y, p > 0.5),
+            "average_precision": metrics.average_precision_score(y, p),
+            "roc_auc": metrics.roc_auc_score(y, p),
+        }
+    )
+
+
+def test_several_classes_are_macro_averaged():
+    rng = np.random.default_rng(0)
+    y = rng.choice(4, 600, p=[0.5, 0.3, 0.15, 0.05])
+    p = softmax(rng.normal(size=(600, 4)) + 2 * np.eye(4)[y])
+    found = Scorer(y, 4).values(p)
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(y, p.argmax(axis=1), average="macro")
+    assert [found["completeness"], 1 - found["contamination"], found["f1"]] == pytest.approx([recall, precision, f1])
+    assert found["roc_auc"] == pytest.approx(metrics.roc_auc_score(y, p, multi_class="ovr"))
+    assert found["average_precision"] == pytest.approx(metrics.average_precision_score(np.eye(4)[y], p))
+
+
+def test_regression_metrics_have_their_right_names():
+    found = Scorer(np.array([0.0, 1, 1, 3]), 0).values(np.array([0.0, 1.02, 1.04, 3.4]))
+    expected = {"rms": np.sqrt(0.162 / 4), "mae": 0.115, "bias": 0.015, "sigma_mad": 0.014826}
+    assert found == pytest.approx(expected | {"outlier_fraction": 0.25})
+
+
+@pytest.mark.parametrize(("hits", "trials"), [(0, 10), (10, 10), (92, 137), (1, 5000)])
+def test_wilson_matches_scipy(hits, trials):
+    expected = binomtest(hits, trials).proportion_ci(method="wilson")
+    assert wilson(hits, trials) == pytest.approx(tuple(expected), abs=1e-7)
+
+
+def coverage(draw, n_classes, n, trials=300):
+    rng = np.random.default_rng(0)
+    y, scores = draw(rng, 400_000)
+    truth, scorer = Scorer(y, n_classes).values(scores), Scorer(y[:n], n_classes)
+    hits = dict.fromkeys(truth, 0)
+    for _ in range(trials):
+        scorer.y, scores = draw(rng, n)
+        found = scorer.with_intervals(scores)
+        for name in truth:
+            hits[name] += found[f"{name}_lo"] <= truth[name] <= found[f"{name}_hi"]
+    return {name: count / trials for name, count in hits.items()}
+
+
+@pytest.mark.parametrize(("draw", "n_classes"), [(binary, 2), (redshifts, 0)])
+def test_intervals_cover_about_95_percent(draw, n_classes):
+    covered = coverage(draw, n_classes, 2500)
+    print(covered)
+    assert all(0.91 <= share <= 0.985 for share in covered.values()), covered
+
+
+def test_grouped_rows_get_wider_intervals():
+    y, p = binary(np.random.default_rng(0), 400, 0.3)
+    y, p, groups = np.repeat(y, 10), np.repeat(p, 10), np.repeat(np.arange(400), 10)
+    loose, grouped = Scorer(y, 2).with_intervals(p), Scorer(y, 2, groups).with_intervals(p)
+    for name in ("completeness", "average_precision"):
+        assert grouped[f"{name}_hi"] - grouped[f"{name}_lo"] > 2 * (loose[f"{name}_hi"] - loose[f"{name}_lo"])
+
+
+def test_the_paired_comparison_tells_worse_from_equal():
+    rng = np.random.default_rng(0)
+    y, p = binary(rng, 4000)
+    scorer, logit = Scorer(y, 2), np.log(p / (1 - p))
+    noisy = {name: sigmoid(logit + size * rng.normal(size=4000)) for name, size in (("a", 0.3), ("b", 0.3), ("c", 2))}
+    rows = [{"model": name, "place": 0, "status": "ok"} for name in noisy]
+    mark_ties(rows, {(name, 0): scorer.replicates(each)["roc_auc"] for name, each in noisy.items()}, "roc_auc")
+    assert [row["tied_with_champion"] for row in rows] == [True, True, False]
+
+
+@pytest.mark.parametrize("distort", [lambda p: shift_prior(p, 19), lambda p: p**3, lambda p: 0.4 + p / 5])
+def test_calibration_recovers_the_probability_and_keeps_the_order(distort):
+    y, p = binary(np.random.default_rng(0), 40_000)
+    calibrated = Calibrator(y, distort(p))(distort(p))
+    assert np.abs(calibrated - p)[p > 0.05].mean() < 0.04
+    assert calibrated.mean() == pytest.approx(y.mean(), rel=0.02)
+    assert (np.diff(calibrated[np.argsort(p)]) >= 0).all()
+
+
+def test_the_blend_prefers_the_informative_member():
+    rng = np.random.default_rng(0)
+    y, p = binary(rng, 5000)
+    blend = Blend(y, [rng.random(5000), p], classifying=True)
+    assert blend.used[-1] == 1 and blend.weights[-1] > 0.9
+
+
+def test_a_rows_own_label_never_enters_its_blended_score():
+    rng = np.random.default_rng(0)
+    y, p = binary(rng, 2000, 0.3)
+    scores, fold = [p, rng.random(2000)], np.arange(2000) % 5
+    before, after = (cross_blend(labels, scores, fold, True) for labels in (y, np.where(fold == 0, 1 - y, y)))
+    np.testing.assert_array_equal(before[fold == 0], after[fold == 0])
+    assert not np.allclose(before[fold == 1], after[fold == 1])
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("goal", [{}, {"max_contamination": 0.2}, {"min_completeness": 0.9}])
+def test_the_threshold_is_the_best_of_all_cuts(goal, seed):
+    y, p = binary(np.random.default_rng(seed), 1500, 0.1)
+    point = Cuts.of(y == 1, p).choose(goal)
+    found, dirty = completeness_contamination(p >= np.append(p, point["threshold"])[:, None], y)
+    assert [found[-1], dirty[-1]] == pytest.approx([point["expected_completeness"], point["expected_contamination"]])
+    if "max_contamination" in goal:
+        assert dirty[-1] <= 0.2 and found[-1] == found[dirty <= 0.2].max()
+    elif goal:
+        assert found[-1] >= 0.9 and dirty[-1] == dirty[found >= 0.9].min()
+    else:
+        assert metrics.f1_score(y, p >= point["threshold"]) == pytest.approx(max(2 / (1 / found + 1 / (1 - dirty))))
+
+
+def test_a_point_that_cannot_be_reached_says_so():
+    y, p = binary(np.random.default_rng(0), 3000, gap=0.5)
+    point = Cuts.of(y == 1, p).choose({"max_contamination": 0.01})
+    assert not point["reached"] and 0.01 < point["expected_contamination"] < 0.9
+
+
+def test_positive_fraction_corrects_for_a_rarer_class():
+    rng = np.random.default_rng(0)
+    y, p = binary(rng, 200_000, share=0.3)
+    cuts = Cuts.of(y == 1, p)
+    rows = np.flatnonzero((y == 0) | (rng.random(len(y)) < 0.02 / 0.98 * 0.7 / 0.3))
+    point, shifted = cuts.choose({"max_contamination": 0.25}, 0.02), shift_prior(p[rows], cuts.odds_factor(0.02))
+    assert shifted.mean() == pytest.approx(0.02, rel=0.05)
+    assert 1 - y[rows][shifted >= point["threshold"]].mean() == pytest.approx(0.25, abs=0.025)
+    assert 1 - y[rows][p[rows] >= cuts.choose({"max_contamination": 0.25})["threshold"]].mean() > 0.7
+
+
+def test_coverage_flags_gaps_and_unseen_combinations():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(8000, 2)) + rng.choice([0, 40], (8000, 1))
+    coverage = Coverage(X[:6000])
+    assert not coverage.outside(X[:6000]).any() and coverage.outside(X[6000:]).mean() < 0.01
+    assert coverage.outside(np.array([[20.0, 20], [0, 40], [100, 100]])).all()
