@@ -11,7 +11,12 @@ from measure import RIVALS, SCRATCH, SHARED, empty, show, skysieve, timed
 from sklearn.metrics import average_precision_score, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
-PACKAGES = ["autogluon.tabular[lightgbm,catboost,xgboost]>=1.6,<1.7", "flaml[automl]>=2.8,<3", "torch", "pyarrow"]
+PACKAGES = [
+    "autogluon.tabular[lightgbm,catboost,xgboost]>=1.6,<1.7",
+    "flaml[automl]>=2.8,<3",
+    "torch",
+    "pyarrow",
+]
 SPLITS = 3
 
 
@@ -34,7 +39,12 @@ def tables():
     galaxies = np.vstack([np.loadtxt(SHARED / f"data/SDSS_MGS.{part}") for part in ("train", "test")])
     yield "SDSS_MGS", "regression", galaxies[:, 1:6], galaxies[:, 0]
     sky = pd.read_csv(next(SHARED.glob("catalogues/Skyserver*")), skiprows=1)
-    yield "SkyServer", "multiclass", -np.diff(sky[list("ugriz")]), np.unique(sky["class"], return_inverse=True)[1]
+    yield (
+        "SkyServer",
+        "multiclass",
+        -np.diff(sky[list("ugriz")]),
+        np.unique(sky["class"], return_inverse=True)[1],
+    )
 
 
 def measure(kind, y, scores):
@@ -47,11 +57,18 @@ def accuracy(repeats, tools=("skysieve", "autogluon", "flaml")):
     python, total = rivals_python(), dict.fromkeys(tools, 0)
     for name, kind, X, y in tables():
         frame, results = pd.DataFrame(X).add_prefix("x").assign(y=y), {tool: [] for tool in tools}
-        study = {"data": "train.parquet", "test_data": "test.parquet", "target": "y", "features": list(frame)[:-1]}
+        study = {
+            "data": "train.parquet",
+            "test_data": "test.parquet",
+            "target": "y",
+            "features": list(frame)[:-1],
+        }
         study["task"] = "regression" if kind == "regression" else "classification"
         for seed in range(SPLITS):
             folder = empty(f"accuracy/{name}-{seed}")
-            train, test = train_test_split(frame, random_state=seed, stratify=None if kind == "regression" else y)
+            train, test = train_test_split(
+                frame, random_state=seed, stratify=None if kind == "regression" else y
+            )
             train.to_parquet(folder / "train.parquet", index=False)
             test.to_parquet(folder / "test.parquet", index=False)
             for tool in tools:

@@ -13,7 +13,12 @@ from pyarrow import csv
 
 from skysieve.data.simulate import simulated_survey
 
-STUDY = {"data": "stars.parquet", "target": "class", "features": ["g-r", "u-g", "r-i", "i-z"], "simulated": True}
+STUDY = {
+    "data": "stars.parquet",
+    "target": "class",
+    "features": ["g-r", "u-g", "r-i", "i-z"],
+    "simulated": True,
+}
 READ = """import sys, pathlib
 from skysieve.readers.cells import numbers
 from skysieve.readers.formats import open_catalogue
@@ -47,8 +52,14 @@ def scoring(repeats):
         same = (pd.read_parquet(each)["probability"] for each in (scored, folder / "pandas.parquet"))
         np.testing.assert_allclose(*same, atol=1e-6)
         ours, our_memory, theirs, their_memory = np.median(rounds, axis=0)
-        show(f"10 million rows, {name}: skysieve", f"{ours:.1f} s, {1e7 / ours:,.0f} rows/s, {our_memory:.0f} MB")
-        show(f"10 million rows, {name}: pandas", f"{theirs:.1f} s, {theirs / ours:.2f} times, {their_memory:.0f} MB")
+        show(
+            f"10 million rows, {name}: skysieve",
+            f"{ours:.1f} s, {1e7 / ours:,.0f} rows/s, {our_memory:.0f} MB",
+        )
+        show(
+            f"10 million rows, {name}: pandas",
+            f"{theirs:.1f} s, {theirs / ours:.2f} times, {their_memory:.0f} MB",
+        )
 
 
 def growth(repeats):
@@ -76,13 +87,21 @@ def readers(repeats):
     } | {name: usual.format(name, f"format={form!r}") for form, name in forms.items()}
     for name, rival in rivals.items():
         ours, theirs = (
-            np.median([timed([sys.executable, "-c", code, name], folder, True) for _ in range(repeats)], axis=0)
+            np.median(
+                [timed([sys.executable, "-c", code, name], folder, True) for _ in range(repeats)], axis=0
+            )
             for code in (READ, rival)
         )
         label = f"read 5 columns of {name} ({(folder / name).stat().st_size / 1e6:.0f} MB)"
         show(label, "{:.1f} s, {:.0f} MB; pandas or astropy {:.1f} s, {:.0f} MB".format(*ours, *theirs))
-    show("skysieve init on big.csv", f"{timed([BIN / 'skysieve', 'init', 'big.csv', '--target', 'class'], folder)[0]:.1f} s")
-    show("skysieve --help", f"{median(timed([BIN / 'skysieve', '--help'], folder).seconds for _ in range(5)):.2f} s")
+    show(
+        "skysieve init on big.csv",
+        f"{timed([BIN / 'skysieve', 'init', 'big.csv', '--target', 'class'], folder)[0]:.1f} s",
+    )
+    show(
+        "skysieve --help",
+        f"{median(timed([BIN / 'skysieve', '--help'], folder).seconds for _ in range(5)):.2f} s",
+    )
     empty("readers")
 
 

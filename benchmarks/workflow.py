@@ -31,14 +31,20 @@ def textbook(repeats):
 def reruns(repeats):
     (nothing := empty("nothing")).joinpath("Snakefile").write_text("rule all:\n    input: []\n")
     floor = median(timed([BIN / "snakemake", "-n"], nothing).seconds for _ in range(5))
-    for name, studies in (("textbook grid", textbook_study()), ("rrlyrae", {"rrlyrae": built_in()["rrlyrae"]})):
+    for name, studies in (
+        ("textbook grid", textbook_study()),
+        ("rrlyrae", {"rrlyrae": built_in()["rrlyrae"]}),
+    ):
         cold = skysieve(folder := empty("reruns"), studies).seconds
         idle, edits = median(skysieve(folder, studies).seconds for _ in range(5)), []
         for k in range(repeats):
             studies["rrlyrae"]["models"]["knn"]["n_neighbors"].append(20 + k)
             edits.append(skysieve(folder, studies).seconds)
         show(f"{name}: no-op", f"{idle:.2f} s; snakemake -n on an empty workflow {floor:.2f} s")
-        show(f"{name}: one more k", f"{median(edits):.1f} s, {median(edits) / cold:.2f} of the cold {cold:.1f} s")
+        show(
+            f"{name}: one more k",
+            f"{median(edits):.1f} s, {median(edits) / cold:.2f} of the cold {cold:.1f} s",
+        )
 
 
 def studies(repeats):

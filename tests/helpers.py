@@ -49,7 +49,9 @@ def study_spec(**study):
 
 def dataset(**study):
     spec = study_spec(**study)
-    files = {role: [each | {"source": "", "sha256": ""} for each in spec[role]] for role in ("data", "test_data")}
+    files = {
+        role: [each | {"source": "", "sha256": ""} for each in spec[role]] for role in ("data", "test_data")
+    }
     return prepare(spec, files)
 
 
@@ -78,7 +80,13 @@ class Project:
     def small(cls, path):
         survey(1500).to_csv(path / "stars.csv", index=False)
         survey(300, seed=1).drop(columns="class").to_parquet(path / "survey.parquet")
-        study = {"data": "stars.csv", "target": "class", "features": COLOURS, "simulated": True, "cv_folds": 3}
+        study = {
+            "data": "stars.csv",
+            "target": "class",
+            "features": COLOURS,
+            "simulated": True,
+            "cv_folds": 3,
+        }
         study["models"] = {"lda": {}, "knn": {"n_neighbors": [3, 9]}, "ensemble": {}}
         study["apply_to"] = {"survey": {"data": "survey.parquet", "keep": ["id"]}}
         return cls(path, {"studies": {"small": study}})
@@ -93,7 +101,16 @@ class Project:
 
     def start(self, *arguments, **options):
         (self.path / "config.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
-        command = [sys.executable, "-m", "snakemake", "-s", self.workflow / "Snakefile", "--cores", "2", *arguments]
+        command = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            "-s",
+            self.workflow / "Snakefile",
+            "--cores",
+            "2",
+            *arguments,
+        ]
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.path, env=os.environ | self.env, **streams, **options)
 
@@ -120,7 +137,9 @@ class Project:
 
     def runs(self, view=1, study="small"):
         client = self.client()
-        return list(client.search_runs([client.get_experiment_by_name(study).experiment_id], run_view_type=view))
+        return list(
+            client.search_runs([client.get_experiment_by_name(study).experiment_id], run_view_type=view)
+        )
 
     def assert_tracked(self):
         """Each current candidate once, finished, with its curve."""
@@ -130,7 +149,9 @@ class Project:
         fits = [run for run in current if run.data.tags["stage"] == "fit"]
         assert len(fits) == len({run.info.run_name for run in fits}) == len(self.leaderboard())
         assert len(current) == len(fits) + 4
-        assert all([each.path for each in client.list_artifacts(run.info.run_id)] == ["roc.svg"] for run in fits)
+        assert all(
+            [each.path for each in client.list_artifacts(run.info.run_id)] == ["roc.svg"] for run in fits
+        )
 
 
 def jobs_in(output):

@@ -22,7 +22,10 @@ from skysieve.starter import write_starter
         ({"models": {"knn": {"scale": "white"}}}, "Did you mean 'whiten'"),
         ({"models": {"lda": {}}, "task": "regression"}, "cannot do regression"),
         ({"models": {"ensemble": {}}}, "blends other models"),
-        ({"models": {"tree": {key: list(range(100)) for key in "abcd"}}}, "100,000,000 candidates, and the limit"),
+        (
+            {"models": {"tree": {key: list(range(100)) for key in "abcd"}}},
+            "100,000,000 candidates, and the limit",
+        ),
         ({"features": [f"f{n}" for n in range(1001)]}, "the limit is 1,000"),
         ({"features": "g-r"}, "must be a list"),
         ({"n_features": [5]}, "there are 4 features"),
@@ -71,7 +74,9 @@ def test_configfile_builds_its_own_studies_from_anywhere(tmp_path):
     other = json.dumps({"studies": {"my-study": project.study}})
     Path("my.yaml").write_bytes(("\ufeff" + yaml.safe_dump(json.loads(other)).replace("\n", "\r\n")).encode())
     assert {job.split()[1] for job in project.jobs("-n", "--configfile", "my.yaml")} == {"my-study"}
-    assert "fit my-study knn" in project.jobs("-n", "my-study", "--directory", tmp_path, "--configfile", "my.yaml")
+    assert "fit my-study knn" in project.jobs(
+        "-n", "my-study", "--directory", tmp_path, "--configfile", "my.yaml"
+    )
 
 
 @pytest.mark.parametrize("name", CATALOGUES)
@@ -91,4 +96,6 @@ def test_init_makes_colours_and_overwrites_nothing():
     written = Path("config.yaml").read_text()
     assert yaml.safe_load(written)["studies"]["my_stars"]["features"] == ["u-g", "g-r", "r-i", "i-z", "r"]
     again = subprocess.run(command, capture_output=True, text=True)
-    assert again.returncode and "exists already" in again.stderr and Path("config.yaml").read_text() == written
+    assert (
+        again.returncode and "exists already" in again.stderr and Path("config.yaml").read_text() == written
+    )

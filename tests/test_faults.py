@@ -36,10 +36,17 @@ def assert_recovers(project, built):
     return output
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)]
+)
 def test_sigkill_in_every_phase(fresh, built, seed):
     rng, outputs = random.Random(seed), []
-    moments = ["results/*/work/fit/*", "results/*/work/evaluate", "mlflow.db.new", "mlartifacts/*/*/artifacts/roc.svg"]
+    moments = [
+        "results/*/work/fit/*",
+        "results/*/work/evaluate",
+        "mlflow.db.new",
+        "mlartifacts/*/*/artifacts/roc.svg",
+    ]
     for moment in moments:
         outputs.append(interrupt(fresh, moment, rng.uniform(0, 0.04), signal.SIGKILL))
         if len(outputs) == 1:

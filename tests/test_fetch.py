@@ -49,7 +49,12 @@ def server(monkeypatch):
     monkeypatch.setattr(download, "PAUSES", (0, 0))
     monkeypatch.setattr(download, "TIMEOUT", 0.4)
     host = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    host.files, host.faults, host.asked, host.url = {"a.csv": BODY}, [], [], f"http://127.0.0.1:{host.server_port}"
+    host.files, host.faults, host.asked, host.url = (
+        {"a.csv": BODY},
+        [],
+        [],
+        f"http://127.0.0.1:{host.server_port}",
+    )
     threading.Thread(target=host.serve_forever, args=(0.02,), daemon=True).start()
     yield host
     host.shutdown()
@@ -97,7 +102,9 @@ def rrlyrae(server, monkeypatch):
     np.savez(stream := io.BytesIO(), data=X, labels=y)
     server.files["rrlyrae.npz"] = stream.getvalue()
     digests = digest(X.astype("f4").tobytes()), digest(y.astype("u1").tobytes())
-    pin = astroml.Pinned(("u-g", "g-r", "r-i", "i-z"), *digests, f"{server.url}/rrlyrae.npz", digest(stream.getvalue()))
+    pin = astroml.Pinned(
+        ("u-g", "g-r", "r-i", "i-z"), *digests, f"{server.url}/rrlyrae.npz", digest(stream.getvalue())
+    )
     monkeypatch.setitem(astroml.PINNED, "fetch_rrlyrae_combined", pin)
     server.asked.clear()
     return X

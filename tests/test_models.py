@@ -34,7 +34,8 @@ def task_of(n_classes):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    ("name", "n_classes"), [(name, k) for name in MODELS for k in (0, 2, 3) if MODELS[name].estimator(task_of(k))]
+    ("name", "n_classes"),
+    [(name, k) for name in MODELS for k in (0, 2, 3) if MODELS[name].estimator(task_of(k))],
 )
 def test_every_model_keeps_the_contract(name, n_classes):
     X, y = problem(n_classes)
@@ -61,7 +62,10 @@ def test_every_model_keeps_the_contract(name, n_classes):
     "estimator",
     [
         *(bayes.BinnedNB(), bayes.GMMBayes(), bayes.KDEBayes(0.5), svm.LinearSVM(), svm.KernelSVM()),
-        *(network.NetworkClassifier(n_steps=80, batch_size=32), network.NetworkRegressor(n_steps=80, batch_size=32)),
+        *(
+            network.NetworkClassifier(n_steps=80, batch_size=32),
+            network.NetworkRegressor(n_steps=80, batch_size=32),
+        ),
         ridge.KernelRidge(),
     ],
     ids=lambda each: type(each).__name__,
@@ -89,7 +93,9 @@ def test_working_set_svm_matches_svc(seed, monkeypatch):
     X[3000:] = X[3000:].round()  # equal rows
     monkeypatch.setattr(svm, "ROUGH_ROWS", 300)
     ours = svm.KernelSVM(gamma=0.5).fit(X, y).decision_function(X)
-    np.testing.assert_allclose(ours, SVC(gamma=0.5, class_weight="balanced").fit(X, y).decision_function(X), atol=0.01)
+    np.testing.assert_allclose(
+        ours, SVC(gamma=0.5, class_weight="balanced").fit(X, y).decision_function(X), atol=0.01
+    )
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
@@ -114,12 +120,16 @@ def test_one_fit_serves_the_whole_axis(name, key, fixed, n_classes):
 def test_gmm_bayes_matches_astroml(components):
     X, y = blobs(800)
     theirs = Oracle(components, reg_covar=1e-5, random_state=0).fit(X, y).predict_proba(X)
-    np.testing.assert_allclose(clone(bayes.GMMBayes(components)).fit(X, y).predict_proba(X), theirs, atol=1e-9)
+    np.testing.assert_allclose(
+        clone(bayes.GMMBayes(components)).fit(X, y).predict_proba(X), theirs, atol=1e-9
+    )
 
 
 def test_kde_bayes_matches_kernel_density_even_far_away():
     X, y = blobs(300)
-    joint = [KernelDensity(bandwidth=0.7).fit(X[y == k]).score_samples(X) + np.log(np.mean(y == k)) for k in (0, 1)]
+    joint = [
+        KernelDensity(bandwidth=0.7).fit(X[y == k]).score_samples(X) + np.log(np.mean(y == k)) for k in (0, 1)
+    ]
     model = bayes.KDEBayes(0.7).fit(X, y)
     np.testing.assert_allclose(model.predict_proba(X)[:, 1], 1 / (1 + np.exp(joint[0] - joint[1])), atol=1e-6)
     assert model.predict([[0, 500, 0], [500, 0, 0]]).tolist() == [1, 0]

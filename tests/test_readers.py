@@ -14,7 +14,13 @@ from skysieve.readers.formats import open_catalogue
 
 IDS = ["1237648704577142822", "1237648704577142823", "1237648704577142824", "1237648704577142825"]
 ROWS = [["objid", "g", "r", "class"]]
-ROWS += zip(IDS, ("18.5", "19.25", "17.125", "-1.5"), ("17.5", "18.0", "16.75", "2e-3"), ("STAR", "QSO") * 2, strict=True)
+ROWS += zip(
+    IDS,
+    ("18.5", "19.25", "17.125", "-1.5"),
+    ("17.5", "18.0", "16.75", "2e-3"),
+    ("STAR", "QSO") * 2,
+    strict=True,
+)
 EXPECTED = [IDS, [18.5, 19.25, 17.125, -1.5], [17.5, 18, 16.75, 0.002], ["STAR", "QSO", "STAR", "QSO"]]
 
 
@@ -46,7 +52,9 @@ FORMS = {
     "comment below the header": "#" + HEADER + "# K,E,E,10A\n" + BODY,
     "commented row": text() + "#1,2,3,STAR\n",
     "units": HEADER + ",mag,mag,\n" + BODY,
-    "vizier": "#INFO\tx\n\n" + text("\t", rows=[ROWS[0], [" ", "mag", "mag", " "], ["---"] * 4, *ROWS[1:]]) + "\n",
+    "vizier": "#INFO\tx\n\n"
+    + text("\t", rows=[ROWS[0], [" ", "mag", "mag", " "], ["---"] * 4, *ROWS[1:]])
+    + "\n",
     "joined files": HEADER + text(rows=ROWS[1:3]) + HEADER + text(rows=ROWS[3:]),
     "upper case": text().upper(),
     "quoted": text(rows=[[f'"{cell}"' for cell in row] for row in ROWS]),
@@ -57,7 +65,9 @@ FORMS = {
     "decimal commas and tabs": text("\t").replace(".", ","),
     "fortran and unicode": text().replace("2e-3", "2D-3").replace("-1.5", "\u22121.5"),
     "index column": text(rows=[[str(index or ""), *row] for index, row in enumerate(ROWS)]),
-    "numeric names": text(rows=[ROWS[0] + ["3.6", "4.5", "5.8", "8.0"]] + [[*row, *"1234"] for row in ROWS[1:]]),
+    "numeric names": text(
+        rows=[ROWS[0] + ["3.6", "4.5", "5.8", "8.0"]] + [[*row, *"1234"] for row in ROWS[1:]]
+    ),
 }
 
 
@@ -74,7 +84,9 @@ def table():
 
 
 @pytest.mark.parametrize("zipped", [False, True])
-@pytest.mark.parametrize("form", ["fits", "votable", "ascii.ecsv", "ascii.ipac", "ascii.mrt", "ascii.basic", "npy"])
+@pytest.mark.parametrize(
+    "form", ["fits", "votable", "ascii.ecsv", "ascii.ipac", "ascii.mrt", "ascii.basic", "npy"]
+)
 def test_described_formats(form, zipped):
     path = Path("t.npy" if form == "npy" else "t.dat")
     np.save(path, table().as_array()) if form == "npy" else table().write(path, format=form)
@@ -94,7 +106,13 @@ def test_fits_nulls_scaling_vectors_and_unsigned_ids():
     data.write("t.fits")
     fits.setval("t.fits", "TSCAL5", value=0.5, ext=1)
     batch = next(open_catalogue(Path("t.fits")).batches(["id", "mag[1]", "ok", "n", "scaled"]))
-    assert [each.to_pylist() for each in batch.values()] == [[2**64 - 2, 1], [2, 4], [True, False], [None, 6], [1, 2]]
+    assert [each.to_pylist() for each in batch.values()] == [
+        [2**64 - 2, 1],
+        [2, 4],
+        [True, False],
+        [None, 6],
+        [1, 2],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +164,11 @@ def test_a_fits_file_that_is_cut_short_is_refused():
 CATALOGUES = {
     "Skyserver_SQL2_27_2018 6_51_39 PM.csv": (10_000, "class", {"GALAXY": 4998, "STAR": 4152, "QSO": 850}),
     "HTRU_2.csv": (17_898, "class", {"0": 16_259, "1": 1639}),
-    "LINEARattributesFinalApr2013.dat.gz": (6146, "LCtype", {"1": 2612, "2": 864, "4": 342, "5": 2246, "6": 82}),
+    "LINEARattributesFinalApr2013.dat.gz": (
+        6146,
+        "LCtype",
+        {"1": 2612, "2": 864, "4": 342, "5": 2246, "6": 82},
+    ),
     "3lac_high.tsv": (1591, "SpCl", {"bll": 632, "fsrq": 467}),
     "Nair-Abraham-2010-edited-for-class-all.fits": (13_895, "CLASS", {"0": 5900, "1": 7645, "-9": 350}),
     "cepheids.vot": (599, "mode_best_classification", {"FUNDAMENTAL": 319, "FIRST_OVERTONE": 237}),

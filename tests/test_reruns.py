@@ -57,7 +57,10 @@ def test_nothing_reruns_without_a_real_change(project):
 @pytest.mark.parametrize(
     ("change", "jobs"),
     [
-        ({"models": {"lda": {}, "knn": {"n_neighbors": [3, 9, 15]}, "ensemble": {}}}, {"fit small knn"} | LATER),
+        (
+            {"models": {"lda": {}, "knn": {"n_neighbors": [3, 9, 15]}, "ensemble": {}}},
+            {"fit small knn"} | LATER,
+        ),
         ({"operating_point": {"max_contamination": 0.3}}, LATER),
         ({"select_by": "f1"}, LATER),
         ({"apply_to": {"survey": {"data": "survey.parquet", "keep": ["id", "r"]}}}, {"apply small"}),
@@ -72,8 +75,14 @@ def test_config_edits(project, change, jobs):
 @pytest.mark.parametrize(
     ("file", "jobs"),
     [
-        ("plots/curves.py", {f"{rule} {study}" for rule in ("plot", "report", "track") for study in ("small", "other")}),
-        ("report/report.html.j2", {f"{rule} {study}" for rule in ("report", "track") for study in ("small", "other")}),
+        (
+            "plots/curves.py",
+            {f"{rule} {study}" for rule in ("plot", "report", "track") for study in ("small", "other")},
+        ),
+        (
+            "report/report.html.j2",
+            {f"{rule} {study}" for rule in ("report", "track") for study in ("small", "other")},
+        ),
         ("tracking/publish.py", {"track small", "track other"}),
         ("models/svm.py", FITS | LATER | OTHER),
         ("models/sweeps.py", FITS | LATER | OTHER),
@@ -98,7 +107,11 @@ def test_a_catalogues_content_reruns_its_study_alone(project):
 
 def test_a_grid_spread_over_jobs_gives_the_same_results(built, tmp_path):
     project = built.copy(tmp_path / "project")
-    project.study["models"]["knn"] = {"n_neighbors": [3, 9], "weights": ["uniform", "distance"], "n_features": [2, 4]}
+    project.study["models"]["knn"] = {
+        "n_neighbors": [3, 9],
+        "weights": ["uniform", "distance"],
+        "n_features": [2, 4],
+    }
     assert project.jobs() == {"fit small knn"} | LATER
     whole = project.leaderboard()
     project.study["models"]["knn"]["jobs"] = 3

@@ -41,7 +41,9 @@ def test_every_class_gets_its_share_and_groups_stay_whole(seed):
     assert np.ptp([np.bincount(y[fold == k]) for k in range(5)], axis=0).max() <= 1
     train, test = split_rows(y, groups, options)
     assert not set(groups[train]) & set(groups[test]) and 400 < len(test) < 600
-    assert len(set(zip(groups, fold_numbers(y, groups, 5, "stratified", seed), strict=True))) == len(set(groups))
+    assert len(set(zip(groups, fold_numbers(y, groups, 5, "stratified", seed), strict=True))) == len(
+        set(groups)
+    )
 
 
 def test_rows_are_accounted_for_and_no_placeholder_enters():
@@ -92,12 +94,22 @@ def test_heavy_losses_are_announced():
     frame.loc[:900, "u"] = np.nan
     frame.loc[:30, "class"] = "ghost"
     saved(frame)
-    assert [each[:22] for each in dataset().facts["warnings"]] == ["30% of the rows were d", "Every row of these cla"]
+    assert [each[:22] for each in dataset().facts["warnings"]] == [
+        "30% of the rows were d",
+        "Every row of these cla",
+    ]
 
 
 @pytest.mark.parametrize(
     ("star", "variable", "positive"),
-    [(0, 1, None), (0.0, 1.0, 1), (False, True, None), ("no", "yes", True), (" star ", "RR  ", "rr"), (b"a", b"b", "b")],
+    [
+        (0, 1, None),
+        (0.0, 1.0, 1),
+        (False, True, None),
+        ("no", "yes", True),
+        (" star ", "RR  ", "rr"),
+        (b"a", b"b", "b"),
+    ],
 )
 def test_labels_of_any_kind(star, variable, positive):
     frame = survey()

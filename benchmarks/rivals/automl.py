@@ -11,7 +11,11 @@ if tool == "autogluon":
     from autogluon.tabular import TabularPredictor
 
     # It has no macro average precision; log loss is its usual choice for ranking several classes.
-    metric = {"binary": "average_precision", "multiclass": "log_loss", "regression": "root_mean_squared_error"}
+    metric = {
+        "binary": "average_precision",
+        "multiclass": "log_loss",
+        "regression": "root_mean_squared_error",
+    }
     model = TabularPredictor("y", kind, metric[kind], verbosity=0).fit(train, presets="medium")
 else:
     from flaml import AutoML

@@ -18,7 +18,10 @@ GRID = {
     "logistic": ([0], lambda _: LogisticRegression(class_weight="balanced")),
     "gmm_bayes": ([1, 3, 5], lambda n: GMMBayes(n, reg_covar=1e-5, random_state=0)),
     "knn": ([1, 2, 5, 10, 40], KNeighborsClassifier),
-    "tree": ([3, 5, 7, 12], lambda n: DecisionTreeClassifier(max_depth=n, criterion="entropy", random_state=0)),
+    "tree": (
+        [3, 5, 7, 12],
+        lambda n: DecisionTreeClassifier(max_depth=n, criterion="entropy", random_state=0),
+    ),
     "linear_svm": ([0], lambda _: SVC(kernel="linear", class_weight="balanced")),
     "rbf_svm": ([20], lambda gamma: SVC(gamma=gamma, class_weight="balanced")),
 }

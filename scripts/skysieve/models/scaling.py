@@ -4,6 +4,7 @@ import numpy as np
 
 from skysieve.arrays import Array, evenly
 
+SKEW = 3.0  # how much longer the upper tail must be than the lower for a logarithm to be taken
 CORE = 3.0  # in robust standard deviations; linear inside, so differences of magnitudes stay colours
 
 
@@ -18,7 +19,7 @@ class Scaler:
     """
     standard  zero mean and unit variance
     whiten    standard, then uncorrelated principal components
-    robust    whiten, with long tails made logarithmic before and after
+    robust    whiten, with skewed features and long tails made logarithmic
     augment   the features as they are, followed by their robust components (for trees)
     """
 
@@ -27,6 +28,11 @@ class Scaler:
         if kind == "none":
             return
         if kind in ("robust", "augment"):
+            low, middle, high = np.percentile(X[evenly(len(X), 100_000)], [10, 50, 90], axis=0)
+            # A flux or a count spans decades, and its faint end would be squeezed into a point.
+            self.logged = (low >= 0) & (middle > low) & (high - middle > SKEW * (middle - low))
+            self.softening = np.maximum(low, middle / 100)[self.logged]
+            X = self._logarithms(X)
             low, self.centre, high = np.percentile(X[evenly(len(X), 100_000)], [10, 50, 90], axis=0)
             spread = np.where(high > low, (high - low) / 2.563, X.std(axis=0))
             self.spread = np.where(spread > 0, spread, 1.0)
@@ -42,10 +48,17 @@ class Scaler:
             real[-1] = True
             self.matrix = (self.matrix @ axes[:, real] / np.sqrt(np.maximum(variance[real], 1e-30)))[:, ::-1]
 
+    def _logarithms(self, X: Array) -> Array:
+        if self.logged.any():
+            X = X.copy()
+            X[:, self.logged] = np.arcsinh(X[:, self.logged] / self.softening)
+        return X
+
     def __call__(self, X: Array) -> Array:
         if self.kind == "none":
             return X
         if self.kind in ("standard", "whiten"):
             return (X - self.mean) @ self.matrix
-        Z = _shorten_tails((_shorten_tails((X - self.centre) / self.spread) - self.mean) @ self.matrix)
+        Z = _shorten_tails((self._logarithms(X) - self.centre) / self.spread)
+        Z = _shorten_tails((Z - self.mean) @ self.matrix)
         return Z if self.kind == "robust" else np.hstack([X, Z])

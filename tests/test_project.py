@@ -1,0 +1,70 @@
+"""Things that stand in two places stay in step, and the package installs."""
+
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+from conftest import ONLINE
+from helpers import ROOT, survey
+
+import skysieve
+from skysieve.layout import RULES
+
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+
+
+def test_the_conda_environment_has_the_same_dependencies():
+    expected = [each for each in PYPROJECT["project"]["dependencies"] if not each.startswith("snakemake")]
+    python = "python" + PYPROJECT["project"]["requires-python"]
+    assert yaml.safe_load((ROOT / "envs/skysieve.yaml").read_text())["dependencies"] == [python, *expected]
+
+
+def test_the_version_is_the_same_everywhere():
+    cited = yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"]
+    assert skysieve.__version__ == PYPROJECT["project"]["version"] == cited
+
+
+def test_every_script_is_a_rule_and_ships_in_the_wheel():
+    scripts = {path.stem for path in ROOT.glob("scripts/*.py")}
+    shipped = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    assert (
+        scripts
+        == set(RULES) - {"all"}
+        == {Path(each).stem for each in shipped if each.startswith("scripts/")}
+    )
+
+
+def test_the_config_reference_is_current():
+    maker = runpy.run_path(ROOT / "docs/make_reference.py")
+    assert maker["PAGE"].read_text() == "\n".join(maker["lines"]()), "run docs/make_reference.py"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_install_works_in_any_folder(route, tmp_path):
+    uv = os.environ.get("UV") or shutil.which("uv")
+    home, work = tmp_path / "my env", tmp_path / "my work"
+    if route == "wheel":
+        subprocess.run([uv, "build", "-q", "--wheel", "-o", tmp_path, ROOT], env=ONLINE, check=True)
+    source = next(tmp_path.glob("*.whl")) if route == "wheel" else f"git+{ROOT.as_uri()}"
+    subprocess.run([uv, "venv", "-q", "-p", sys.executable, home], env=ONLINE, check=True)
+    dated = ["--exclude-newer", PYPROJECT["tool"]["uv"]["exclude-newer"]]
+    subprocess.run(
+        [uv, "pip", "install", "-q", "--compile-bytecode", *dated, "-p", home, source], env=ONLINE, check=True
+    )
+    work.mkdir()
+    survey(800).to_csv(work / "my stars.csv", index=False)
+    for arguments in (
+        ["run", "--cores", "2", "demo"],
+        ["init", "my stars.csv", "--target", "class"],
+        ["run"],
+    ):
+        result = subprocess.run([home / "bin/skysieve", *arguments], cwd=work, capture_output=True, text=True)
+        assert result.returncode == 0 and "behind" not in result.stderr, result.stderr
+    assert {path.parent.name for path in work.glob("results/*/report.html")} == {"demo", "my_stars"}

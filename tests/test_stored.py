@@ -1,0 +1,46 @@
+"""What a release wrote must open in every later one. tests/stored/<n> is a simulated study in format n."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from helpers import ROOT
+
+from skysieve.errors import SieveError
+from skysieve.layout import FORMAT_VERSION
+from skysieve.report.index import write_index
+from skysieve.scoring.apply import apply
+from skysieve.scoring.saved import load_champion
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def stored(request):
+    return shutil.copytree(ROOT / f"tests/stored/{request.param}", Path("results/stored"))
+
+
+def test_a_stored_model_gives_its_stored_scores(stored):
+    import mlflow.pyfunc
+
+    expected = pd.read_csv(stored / "scored.csv")
+    spec = {"path": stored / "scored.csv", "columns": None, "keep": [], "positive_fraction": None}
+    apply(spec, stored / "model", Path("again.parquet"), 1)
+    for scores in (
+        pd.read_parquet("again.parquet"),
+        mlflow.pyfunc.load_model(stored / "model").predict(expected),
+    ):
+        assert scores["probability"].tolist() == pytest.approx(expected["probability"].tolist(), rel=1e-6)
+        assert scores["selected"].tolist() == expected["selected"].tolist()
+
+
+def test_a_stored_summary_is_listed(stored):
+    (stored / "report.html").touch()
+    summary = json.loads((stored / "summary.json").read_text())
+    assert summary["format_version"] <= FORMAT_VERSION and summary["answer"] in write_index().read_text()
+
+
+def test_a_later_format_is_refused_by_name(stored):
+    (stored / "model/data/format.json").write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
+    with pytest.raises(SieveError, match="from a later skysieve"):
+        load_champion(stored / "model/data")
