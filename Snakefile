@@ -6,9 +6,11 @@ sys.path.insert(0, str(Path(workflow.basedir) / "scripts"))
 
 from skysieve.layout import Folder
 from skysieve.planning import closing, sizing
-from skysieve.planning.plan import Plan
+from skysieve.planning.plan import Plan, prepare_interpreter
 
+prepare_interpreter()
 plan = Plan(workflow, config)
+effort = sizing.Effort(workflow, plan.studies)
 paths = Folder("{study}")
 
 

@@ -21,7 +21,7 @@ studies:
       # The lecture's other methods, and those that win. Nearly all of these stars are obviously not
       # RR Lyrae, so thinning them makes the fits several times quicker.
       baseline: {}
-      gmm_whitened: {model: gmm_bayes, scale: whiten, n_components: [[12, 3]], n_features: 4}
+      gmm_whitened: {model: gmm_bayes, scale: whiten, thin: true, n_components: [[12, 3]]}
       binned_nb: {}
       kde_bayes: {scale: whiten, thin: true, bandwidth: 0.5}
       bagging: {scale: augment, thin: true, n_estimators: 10}

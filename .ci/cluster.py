@@ -95,9 +95,7 @@ def start_postgres(stack, home):
         data,
         user="postgres",
     )
-    wait_for(
-        lambda: not subprocess.call([programs / "pg_isready", "-qh", "127.0.0.1", "-p", port]), "PostgreSQL"
-    )
+    wait_for(lambda: not subprocess.call([programs / "pg_isready", "-qh", "127.0.0.1", "-p", port]), "PostgreSQL")
     return f"postgresql://postgres@127.0.0.1:{port}/postgres"
 
 
@@ -131,9 +129,7 @@ def main():
         remote.assert_tracked()
         assert len(list(home.glob("artifacts/**/roc.svg"))) == len(local.leaderboard())
         assert remote.client().get_model_version_by_alias("small", "champion")
-        print(
-            f"{submitted} Slurm jobs gave the local leaderboard; {len(remote.runs())} runs are on PostgreSQL."
-        )
+        print(f"{submitted} Slurm jobs gave the local leaderboard; {len(remote.runs())} runs are on PostgreSQL.")
 
 
 if __name__ == "__main__":

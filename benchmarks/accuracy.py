@@ -11,22 +11,21 @@ from measure import RIVALS, SCRATCH, SHARED, empty, show, skysieve, timed
 from sklearn.metrics import average_precision_score, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
-PACKAGES = [
-    "autogluon.tabular[lightgbm,catboost,xgboost]>=1.6,<1.7",
-    "flaml[automl]>=2.8,<3",
-    "torch",
-    "pyarrow",
-]
+# An environment each: they need different versions of XGBoost, and AutoGluon would quietly go without it.
+PACKAGES = {
+    "autogluon": ["autogluon.tabular[lightgbm,catboost,xgboost]>=1.6,<1.7", "torch", "pyarrow"],
+    "flaml": ["flaml[automl]>=2.8,<3", "pyarrow"],
+}
 SPLITS = 3
 
 
-def rivals_python():
-    """An environment of their own: the one that AUTOML_PYTHON names, or one made here."""
-    if chosen := os.environ.get("AUTOML_PYTHON"):
+def python_of(tool):
+    """The interpreter that AUTOGLUON_PYTHON or FLAML_PYTHON names, or one made here."""
+    if chosen := os.environ.get(f"{tool.upper()}_PYTHON"):
         return Path(chosen)
-    if not (ready := SCRATCH / "automl/ready").exists():
+    if not (ready := SCRATCH / tool / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", ready.parent], check=True)
-        subprocess.run([ready.parent / "bin/pip", "install", "-q", *PACKAGES], check=True)
+        subprocess.run([ready.parent / "bin/pip", "install", "-q", *PACKAGES[tool]], check=True)
         ready.touch()
     return ready.parent / "bin/python"
 
@@ -54,7 +53,7 @@ def measure(kind, y, scores):
 
 
 def accuracy(repeats, tools=("skysieve", "autogluon", "flaml")):
-    python, total = rivals_python(), dict.fromkeys(tools, 0)
+    total = dict.fromkeys(tools, 0)
     for name, kind, X, y in tables():
         frame, results = pd.DataFrame(X).add_prefix("x").assign(y=y), {tool: [] for tool in tools}
         study = {
@@ -66,16 +65,14 @@ def accuracy(repeats, tools=("skysieve", "autogluon", "flaml")):
         study["task"] = "regression" if kind == "regression" else "classification"
         for seed in range(SPLITS):
             folder = empty(f"accuracy/{name}-{seed}")
-            train, test = train_test_split(
-                frame, random_state=seed, stratify=None if kind == "regression" else y
-            )
+            train, test = train_test_split(frame, random_state=seed, stratify=None if kind == "regression" else y)
             train.to_parquet(folder / "train.parquet", index=False)
             test.to_parquet(folder / "test.parquet", index=False)
             for tool in tools:
                 if tool == "skysieve":
                     cost, scores = skysieve(folder, {"s": study}), "results/s/work/evaluate/test_scores.npy"
                 else:
-                    cost, scores = timed([python, RIVALS / "automl.py", tool, kind], folder), f"{tool}.npy"
+                    cost, scores = timed([python_of(tool), RIVALS / "automl.py", tool, kind], folder), f"{tool}.npy"
                 results[tool].append((measure(kind, test["y"], np.load(folder / scores)), cost.seconds))
         for tool, rows in results.items():
             scores, seconds = np.array(rows).T

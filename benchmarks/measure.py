@@ -20,9 +20,7 @@ RIVALS = ROOT / "benchmarks/rivals"
 SCRATCH = Path(tempfile.gettempdir()) / "skysieve-benchmarks"
 BIN = Path(sys.executable).parent
 # Every timed command is offline: its proxy is a closed port.
-OFFLINE = dict.fromkeys(("http_proxy", "https_proxy"), "http://127.0.0.1:9") | {
-    "MLFLOW_DISABLE_TELEMETRY": "true"
-}
+OFFLINE = dict.fromkeys(("http_proxy", "https_proxy"), "http://127.0.0.1:9") | {"MLFLOW_DISABLE_TELEMETRY": "true"}
 
 
 class Cost(NamedTuple):
@@ -47,9 +45,7 @@ def timed(command, folder, memory=False):
         while process.returncode is None:
             with suppress(psutil.Error):
                 parent = psutil.Process(process.pid)
-                peak = max(
-                    peak, sum(each.memory_full_info().pss for each in [parent, *parent.children(True)])
-                )
+                peak = max(peak, sum(each.memory_full_info().pss for each in [parent, *parent.children(True)]))
             time.sleep(0.25)
 
     if memory:
@@ -60,9 +56,7 @@ def timed(command, folder, memory=False):
 
 
 def skysieve(folder, studies, *arguments, cores=2, memory=False):
-    (folder / "config.yaml").write_text(
-        yaml.safe_dump({"studies": studies, "data_dirs": [str(SHARED / "data")]})
-    )
+    (folder / "config.yaml").write_text(yaml.safe_dump({"studies": studies, "data_dirs": [str(SHARED / "data")]}))
     return timed([BIN / "skysieve", "run", "--cores", str(cores), *arguments], folder, memory)
 
 

@@ -6,9 +6,7 @@ from accuracy import accuracy
 from scale import breadth, growth, readers, scoring
 from workflow import reruns, studies, textbook
 
-PARTS = {
-    each.__name__: each for each in (textbook, reruns, studies, accuracy, scoring, growth, readers, breadth)
-}
+PARTS = {each.__name__: each for each in (textbook, reruns, studies, accuracy, scoring, growth, readers, breadth)}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")

@@ -79,7 +79,9 @@ def readers(repeats):
     forms = {"votable": "t.vot", "ascii.ecsv": "t.ecsv", "ascii.ipac": "t.tbl", "ascii.basic": "t.txt"}
     for form, name in forms.items():
         table.write(folder / name, format=form)
-    usual = "from astropy.table import Table; import numpy; t = Table.read({!r}, {}); [numpy.array(t[c]) for c in 'ugriz']"
+    usual = (
+        "from astropy.table import Table; import numpy; t = Table.read({!r}, {}); [numpy.array(t[c]) for c in 'ugriz']"
+    )
     rivals = {
         "big.csv": "import pandas; pandas.read_csv('big.csv', usecols=list('ugriz'))",
         "big.parquet": "import pandas; pandas.read_parquet('big.parquet', columns=list('ugriz'))",
@@ -87,9 +89,7 @@ def readers(repeats):
     } | {name: usual.format(name, f"format={form!r}") for form, name in forms.items()}
     for name, rival in rivals.items():
         ours, theirs = (
-            np.median(
-                [timed([sys.executable, "-c", code, name], folder, True) for _ in range(repeats)], axis=0
-            )
+            np.median([timed([sys.executable, "-c", code, name], folder, True) for _ in range(repeats)], axis=0)
             for code in (READ, rival)
         )
         label = f"read 5 columns of {name} ({(folder / name).stat().st_size / 1e6:.0f} MB)"

@@ -46,7 +46,8 @@ def lines():
     yield from keys("The top level", schema)
     for name, title in SECTIONS.items():
         yield from keys(title, schema["$defs"][name])
-    yield f"\n{MODEL_KEYS}\n## Models\n\n| name | what | estimator | settings | default grid |\n| --- | --- | --- | --- | --- |"
+    yield f"\n{MODEL_KEYS}\n## Models\n"
+    yield "| name | what | estimator | settings | default grid |\n| --- | --- | --- | --- | --- |"
     for name, model in MODELS.items():
         paths = ", ".join(f"`{path}`" for path in (model.classifier, model.regressor) if path)
         settings = model.defaults | model.classifier_defaults

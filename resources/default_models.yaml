@@ -5,7 +5,7 @@ classification:
     scale: augment
     thin: true
     extra_trees: true
-    num_leaves: [8, 40]
+    num_leaves: 14
     n_estimators: [150, 400]
     learning_rate: 0.06
     colsample_bytree: 0.6
@@ -19,14 +19,14 @@ classification:
     min_samples_leaf: 3
     max_features: 0.4
     max_leaf_nodes: 4000
-  gmm_bayes: {scale: robust, n_components: auto, max_rows: 20000, reg_covar: 0.001, tol: 0.003}
+  gmm_bayes: {scale: robust, thin: true, n_components: auto, max_rows: 20000, reg_covar: 0.001}
   ensemble: {}
 regression:
   neural_net: {weight_decay: [0.15, 0.6]}
   lightgbm:
     scale: augment
     extra_trees: true
-    num_leaves: [12, 40]
+    num_leaves: 20
     n_estimators: [200, 500]
     learning_rate: 0.06
     colsample_bytree: 0.6

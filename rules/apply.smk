@@ -14,7 +14,7 @@ rule apply:
         form="parquet|fits|csv",
     conda:
         "../envs/skysieve.yaml"
-    threads: plan.spare_threads(8)
+    threads: effort.up_to(8)
     resources:
         mem_mb=sizing.memory(sizing.dataset_mb, 10),
         runtime=sizing.minutes(plan.survey_mb, 0.05),

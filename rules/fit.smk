@@ -8,13 +8,13 @@ rule fit:
         directory(paths.fit("{part}")),
     log:
         paths.log("fit-{part}"),
-    priority: plan.fit_priority
+    priority: effort.priority
     conda:
         "../envs/skysieve.yaml"
-    threads: plan.fit_threads
+    threads: effort.threads
     resources:
         mem_mb=sizing.memory(sizing.dataset_mb, 30),
-        runtime=sizing.minutes(plan.fit_work, 0.1),
+        runtime=sizing.minutes(effort.seconds, 0.1),
     params:
         spec=plan.fit,
     script:

@@ -16,7 +16,7 @@ rule plot:
         paths.log("plot"),
     conda:
         "../envs/skysieve.yaml"
-    threads: plan.spare_threads(4)
+    threads: effort.up_to(4)
     resources:
         mem_mb=sizing.memory(sizing.dataset_mb, 4),
         runtime=sizing.minutes(sizing.dataset_mb, 0.01),

@@ -1,7 +1,6 @@
-from skysieve.job import job, ready
+from skysieve.job import job
 
 with job(snakemake) as (spec, folder):
     from skysieve.evaluation.evaluate import evaluate
 
-    ready()
     evaluate(spec, folder, snakemake.input.fits)

@@ -1,7 +1,6 @@
-from skysieve.job import job, ready
+from skysieve.job import job
 
 with job(snakemake) as (spec, folder):
     from skysieve.data.fetch import fetch
 
-    ready()
     fetch(spec, snakemake.config["addresses"], snakemake.config["data_dirs"], folder.fetched)

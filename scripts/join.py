@@ -1,9 +1,8 @@
 from pathlib import Path
 
-from skysieve.job import job, ready
+from skysieve.job import job
 
 with job(snakemake) as (spec, folder):
     from skysieve.scoring.join import join
 
-    ready()
     join(list(map(Path, snakemake.input)), Path(snakemake.output.table))

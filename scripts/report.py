@@ -1,7 +1,6 @@
-from skysieve.job import job, ready
+from skysieve.job import job
 
 with job(snakemake) as (spec, folder):
     from skysieve.report.page import write_report
 
-    ready()
     write_report(folder)

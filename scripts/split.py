@@ -1,7 +1,6 @@
-from skysieve.job import job, ready
+from skysieve.job import job
 
 with job(snakemake) as (spec, folder):
     from skysieve.data.split import split
 
-    ready()
     split(spec, folder.fetched, folder.dataset)

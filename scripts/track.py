@@ -1,7 +1,6 @@
-from skysieve.job import job, ready
+from skysieve.job import job
 
 with job(snakemake) as (spec, folder):
     from skysieve.tracking.track import track
 
-    ready()
     track(spec, folder, snakemake.input.stages)

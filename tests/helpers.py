@@ -49,9 +49,7 @@ def study_spec(**study):
 
 def dataset(**study):
     spec = study_spec(**study)
-    files = {
-        role: [each | {"source": "", "sha256": ""} for each in spec[role]] for role in ("data", "test_data")
-    }
+    files = {role: [each | {"source": "", "sha256": ""} for each in spec[role]] for role in ("data", "test_data")}
     return prepare(spec, files)
 
 
@@ -137,9 +135,7 @@ class Project:
 
     def runs(self, view=1, study="small"):
         client = self.client()
-        return list(
-            client.search_runs([client.get_experiment_by_name(study).experiment_id], run_view_type=view)
-        )
+        return list(client.search_runs([client.get_experiment_by_name(study).experiment_id], run_view_type=view))
 
     def assert_tracked(self):
         """Each current candidate once, finished, with its curve."""
@@ -149,9 +145,7 @@ class Project:
         fits = [run for run in current if run.data.tags["stage"] == "fit"]
         assert len(fits) == len({run.info.run_name for run in fits}) == len(self.leaderboard())
         assert len(current) == len(fits) + 4
-        assert all(
-            [each.path for each in client.list_artifacts(run.info.run_id)] == ["roc.svg"] for run in fits
-        )
+        assert all([each.path for each in client.list_artifacts(run.info.run_id)] == ["roc.svg"] for run in fits)
 
 
 def jobs_in(output):

@@ -10,6 +10,7 @@ from test_readers import CATALOGUES
 
 from skysieve.errors import SieveError
 from skysieve.planning.config import resolve
+from skysieve.planning.config_file import read_config
 from skysieve.starter import write_starter
 
 
@@ -46,6 +47,12 @@ def test_a_study_name_must_be_safe(name):
         resolve({"studies": {name: {"data": "a", "target": "b", "features": ["c"]}}})
 
 
+def test_a_repeated_key_is_refused():
+    Path("config.yaml").write_text("studies:\n  a: {}\n  a: {}\n")
+    with pytest.raises(SieveError, match="'a' is repeated on line 3"):
+        read_config(Path("config.yaml"))
+
+
 def test_numbers_that_arrive_as_text_are_numbers():
     spec = study_spec(cv_folds="3", positive="007", models=yaml.safe_load("logistic: {C: [1e-3, '10']}"))
     assert (spec["cv_folds"], spec["positive"]) == (3, "007")
@@ -74,9 +81,7 @@ def test_configfile_builds_its_own_studies_from_anywhere(tmp_path):
     other = json.dumps({"studies": {"my-study": project.study}})
     Path("my.yaml").write_bytes(("\ufeff" + yaml.safe_dump(json.loads(other)).replace("\n", "\r\n")).encode())
     assert {job.split()[1] for job in project.jobs("-n", "--configfile", "my.yaml")} == {"my-study"}
-    assert "fit my-study knn" in project.jobs(
-        "-n", "my-study", "--directory", tmp_path, "--configfile", "my.yaml"
-    )
+    assert "fit my-study knn" in project.jobs("-n", "my-study", "--directory", tmp_path, "--configfile", "my.yaml")
 
 
 @pytest.mark.parametrize("name", CATALOGUES)
@@ -96,6 +101,4 @@ def test_init_makes_colours_and_overwrites_nothing():
     written = Path("config.yaml").read_text()
     assert yaml.safe_load(written)["studies"]["my_stars"]["features"] == ["u-g", "g-r", "r-i", "i-z", "r"]
     again = subprocess.run(command, capture_output=True, text=True)
-    assert (
-        again.returncode and "exists already" in again.stderr and Path("config.yaml").read_text() == written
-    )
+    assert again.returncode and "exists already" in again.stderr and Path("config.yaml").read_text() == written

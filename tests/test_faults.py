@@ -36,9 +36,7 @@ def assert_recovers(project, built):
     return output
 
 
-@pytest.mark.parametrize(
-    "seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)])
 def test_sigkill_in_every_phase(fresh, built, seed):
     rng, outputs = random.Random(seed), []
     moments = [

@@ -102,9 +102,7 @@ def rrlyrae(server, monkeypatch):
     np.savez(stream := io.BytesIO(), data=X, labels=y)
     server.files["rrlyrae.npz"] = stream.getvalue()
     digests = digest(X.astype("f4").tobytes()), digest(y.astype("u1").tobytes())
-    pin = astroml.Pinned(
-        ("u-g", "g-r", "r-i", "i-z"), *digests, f"{server.url}/rrlyrae.npz", digest(stream.getvalue())
-    )
+    pin = astroml.Pinned(("u-g", "g-r", "r-i", "i-z"), *digests, f"{server.url}/rrlyrae.npz", digest(stream.getvalue()))
     monkeypatch.setitem(astroml.PINNED, "fetch_rrlyrae_combined", pin)
     server.asked.clear()
     return X

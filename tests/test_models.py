@@ -11,6 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from skysieve.models import bayes, network, ridge, svm
 from skysieve.models.build import build, check_parameters
 from skysieve.models.fitted import fit
+from skysieve.models.leaf_masks import leaf_masks
 from skysieve.models.scaling import Scaler
 from skysieve.models.sweeps import plain
 from skysieve.models.table import MODELS
@@ -93,9 +94,7 @@ def test_working_set_svm_matches_svc(seed, monkeypatch):
     X[3000:] = X[3000:].round()  # equal rows
     monkeypatch.setattr(svm, "ROUGH_ROWS", 300)
     ours = svm.KernelSVM(gamma=0.5).fit(X, y).decision_function(X)
-    np.testing.assert_allclose(
-        ours, SVC(gamma=0.5, class_weight="balanced").fit(X, y).decision_function(X), atol=0.01
-    )
+    np.testing.assert_allclose(ours, SVC(gamma=0.5, class_weight="balanced").fit(X, y).decision_function(X), atol=0.01)
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
@@ -116,20 +115,28 @@ def test_one_fit_serves_the_whole_axis(name, key, fixed, n_classes):
         np.testing.assert_allclose(scores, alone[:, 1] if n_classes == 2 else alone, atol=1e-9)
 
 
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+@pytest.mark.parametrize("leaves", [2, 8, 14, 64])
+def test_leaf_masks_give_lightgbms_predictions(leaves, n_classes):
+    X, y = problem(n_classes, 2000)
+    point = {"n_estimators": 12, "num_leaves": leaves, "min_child_samples": 2}
+    estimator = build("lightgbm", task_of(n_classes), point).fit(X.round(1), y)
+    for rounds in (5, None):
+        expected = plain(estimator, X.round(2), num_iteration=rounds)
+        np.testing.assert_allclose(leaf_masks(estimator, rounds)(X.round(2)), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", ["full", "diag", "tied", "spherical"])
 @pytest.mark.parametrize("components", [1, 3, [4, 2]])
-def test_gmm_bayes_matches_astroml(components):
+def test_gmm_bayes_matches_astroml(components, shape):
     X, y = blobs(800)
-    theirs = Oracle(components, reg_covar=1e-5, random_state=0).fit(X, y).predict_proba(X)
-    np.testing.assert_allclose(
-        clone(bayes.GMMBayes(components)).fit(X, y).predict_proba(X), theirs, atol=1e-9
-    )
+    theirs = Oracle(components, covariance_type=shape, reg_covar=1e-5, random_state=0).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(clone(bayes.GMMBayes(components, shape)).fit(X, y).predict_proba(X), theirs, atol=1e-9)
 
 
 def test_kde_bayes_matches_kernel_density_even_far_away():
     X, y = blobs(300)
-    joint = [
-        KernelDensity(bandwidth=0.7).fit(X[y == k]).score_samples(X) + np.log(np.mean(y == k)) for k in (0, 1)
-    ]
+    joint = [KernelDensity(bandwidth=0.7).fit(X[y == k]).score_samples(X) + np.log(np.mean(y == k)) for k in (0, 1)]
     model = bayes.KDEBayes(0.7).fit(X, y)
     np.testing.assert_allclose(model.predict_proba(X)[:, 1], 1 / (1 + np.exp(joint[0] - joint[1])), atol=1e-6)
     assert model.predict([[0, 500, 0], [500, 0, 0]]).tolist() == [1, 0]

@@ -40,15 +40,11 @@ def test_the_report_opens_offline_sorts_and_fits(browser, built, width):
     page.goto((built.path / "results/index.html").as_uri())
     page.get_by_role("link", name="small").click()
     expect(page.locator(".answer")).to_contain_text("On simulated data: the best of 4 candidates")
-    assert page.evaluate(
-        "document.images.length > 7 && [...document.images].every(each => each.naturalWidth)"
-    )
+    assert page.evaluate("document.images.length > 7 && [...document.images].every(each => each.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     for descending in (True, False):
         page.get_by_role("button", name="completeness").click()
-        values = page.locator("#leaderboard td:nth-child(5)").evaluate_all(
-            "all => all.map(td => +td.dataset.value)"
-        )
+        values = page.locator("#leaderboard td:nth-child(5)").evaluate_all("all => all.map(td => +td.dataset.value)")
         assert values == sorted(built.leaderboard()["completeness"], reverse=descending)
     assert not faults
 
@@ -95,9 +91,7 @@ def test_other_kinds_of_study_get_their_figures(study, figures):
 @pytest.mark.parametrize("program", ["skysieve", pytest.param("mlflow", marks=pytest.mark.slow)])
 def test_the_ui_shows_the_runs_and_a_roc_curve(browser, built, program):
     port, log = free_port(), Path("ui.log").resolve()
-    with serving(
-        [program, "ui", *(["--workers", "1"] if program == "mlflow" else [])], port, built.path, log
-    ):
+    with serving([program, "ui", *(["--workers", "1"] if program == "mlflow" else [])], port, built.path, log):
         printed = re.search(r"small: (\S+)", log.read_text())
         page = browser.new_page(viewport={"width": 1600, "height": 900})
         page.goto(printed[1] if program == "skysieve" else f"http://127.0.0.1:{port}/#/experiments/1/runs")

@@ -52,9 +52,7 @@ FORMS = {
     "comment below the header": "#" + HEADER + "# K,E,E,10A\n" + BODY,
     "commented row": text() + "#1,2,3,STAR\n",
     "units": HEADER + ",mag,mag,\n" + BODY,
-    "vizier": "#INFO\tx\n\n"
-    + text("\t", rows=[ROWS[0], [" ", "mag", "mag", " "], ["---"] * 4, *ROWS[1:]])
-    + "\n",
+    "vizier": "#INFO\tx\n\n" + text("\t", rows=[ROWS[0], [" ", "mag", "mag", " "], ["---"] * 4, *ROWS[1:]]) + "\n",
     "joined files": HEADER + text(rows=ROWS[1:3]) + HEADER + text(rows=ROWS[3:]),
     "upper case": text().upper(),
     "quoted": text(rows=[[f'"{cell}"' for cell in row] for row in ROWS]),
@@ -65,9 +63,7 @@ FORMS = {
     "decimal commas and tabs": text("\t").replace(".", ","),
     "fortran and unicode": text().replace("2e-3", "2D-3").replace("-1.5", "\u22121.5"),
     "index column": text(rows=[[str(index or ""), *row] for index, row in enumerate(ROWS)]),
-    "numeric names": text(
-        rows=[ROWS[0] + ["3.6", "4.5", "5.8", "8.0"]] + [[*row, *"1234"] for row in ROWS[1:]]
-    ),
+    "numeric names": text(rows=[ROWS[0] + ["3.6", "4.5", "5.8", "8.0"]] + [[*row, *"1234"] for row in ROWS[1:]]),
 }
 
 
@@ -84,9 +80,7 @@ def table():
 
 
 @pytest.mark.parametrize("zipped", [False, True])
-@pytest.mark.parametrize(
-    "form", ["fits", "votable", "ascii.ecsv", "ascii.ipac", "ascii.mrt", "ascii.basic", "npy"]
-)
+@pytest.mark.parametrize("form", ["fits", "votable", "ascii.ecsv", "ascii.ipac", "ascii.mrt", "ascii.basic", "npy"])
 def test_described_formats(form, zipped):
     path = Path("t.npy" if form == "npy" else "t.dat")
     np.save(path, table().as_array()) if form == "npy" else table().write(path, format=form)

@@ -36,11 +36,7 @@ def test_rr_lyrae():
 
 def test_the_labs_three_numbers():
     _, board = built_in("heights", ["logistic"])
-    rows = {
-        point["C"]: row
-        for _, row in board.iterrows()
-        if (point := json.loads(row["params"]))["scale"] == "none"
-    }
+    rows = {point["C"]: row for _, row in board.iterrows() if (point := json.loads(row["params"]))["scale"] == "none"}
     found = [rows[1]["accuracy"], rows[1]["cv_accuracy"], rows[0.001]["accuracy"]]
     assert found == pytest.approx([0.9252, 0.917067, 0.9256], abs=1e-6)
 
@@ -64,10 +60,6 @@ def test_the_four_studies_end_to_end(tmp_path):
     assert_reference_rows(project.leaderboard("rrlyrae"))
     for name in CONFIG["studies"]:
         board = project.leaderboard(name)
-        assert (
-            f"{name}: The best of" in output
-            and board["champion"].sum() == 1
-            and (board["status"] == "ok").all()
-        )
+        assert f"{name}: The best of" in output and board["champion"].sum() == 1 and (board["status"] == "ok").all()
         assert len(project.runs(study=name)) == len(board) + 4
     assert project.leaderboard("photoz")["rms"][0] < 0.0206

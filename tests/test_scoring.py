@@ -42,9 +42,7 @@ def test_every_row_comes_back_in_order_with_a_score_or_a_reason(model):
 @pytest.mark.parametrize("form", ["parquet", "fits", "csv"])
 def test_chunks_and_workers_change_nothing(model, form, monkeypatch):
     frame = survey(1000, seed=2)
-    {"fits": Table.from_pandas(frame).write, "csv": frame.to_csv, "parquet": frame.to_parquet}[form](
-        f"in.{form}"
-    )
+    {"fits": Table.from_pandas(frame).write, "csv": frame.to_csv, "parquet": frame.to_parquet}[form](f"in.{form}")
     score(model, f"in.{form}", "whole.parquet", ["id"])
     monkeypatch.setattr(binary, "BATCH_ROWS", 77)
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 5000)
@@ -63,14 +61,10 @@ def test_ids_and_text_survive_in_every_format(model, form):
         table = Table.read("out.fits", character_as_bytes=False)
         out = {name: table[name].tolist() for name in table.colnames}
     else:
-        out = (
-            pd.read_csv("out.csv", dtype=str) if form == "csv" else pd.read_parquet("out.parquet")
-        ).to_dict("list")
+        out = (pd.read_csv("out.csv", dtype=str) if form == "csv" else pd.read_parquet("out.parquet")).to_dict("list")
     if form == "csv":
         kept["name"][0] = "'=HYPERLINK(1)"
-    assert {name: list(map(str, out[name])) for name in kept} == {
-        k: list(map(str, v)) for k, v in kept.items()
-    }
+    assert {name: list(map(str, out[name])) for name in kept} == {k: list(map(str, v)) for k, v in kept.items()}
     assert pd.isna(out["probability"][1]) and out["reason"][1] == "missing u" and "input_selected" in out
 
 
@@ -78,9 +72,7 @@ def test_positive_fraction_matches_the_survey():
     stars = survey(200_000, seed=3)
     variable = stars["class"] == "variable"
     pd.concat([stars[variable][:1500], stars[~variable][:15_000]]).to_csv("stars.csv", index=False)
-    folder, _, _ = run_stages(
-        models={"gmm_bayes": {"n_components": 3}}, operating_point={"max_contamination": 0.15}
-    )
+    folder, _, _ = run_stages(models={"gmm_bayes": {"n_components": 3}}, operating_point={"max_contamination": 0.15})
     survey(100_000, seed=4).to_parquet("in.parquet")
     account = score(folder.model, "in.parquet", keep=["class"], fraction=0.02)
     out = pd.read_parquet("out.parquet")

@@ -21,19 +21,10 @@ def stars(in_scratch):
 def test_the_test_rows_decide_nothing():
     test = survey(seed=1)
     test.to_csv("true.csv", index=False)
-    test.assign(**{"class": np.random.default_rng(0).permutation(test["class"])}).to_csv(
-        "false.csv", index=False
-    )
+    test.assign(**{"class": np.random.default_rng(0).permutation(test["class"])}).to_csv("false.csv", index=False)
     study = {"models": MODELS, "operating_point": {"max_contamination": 0.3}, "n_features": [2, 4]}
-    (a, true, first), (b, false, second) = (
-        run_stages(n, test_data=f"{n}.csv", **study) for n in ("true", "false")
-    )
-    assert (
-        true["champion"]["test"]["average_precision"]
-        > 0.8
-        > 0.1
-        > false["champion"]["test"]["average_precision"]
-    )
+    (a, true, first), (b, false, second) = (run_stages(n, test_data=f"{n}.csv", **study) for n in ("true", "false"))
+    assert true["champion"]["test"]["average_precision"] > 0.8 > 0.1 > false["champion"]["test"]["average_precision"]
     assert true["threshold"] == false["threshold"] and true["operating_point"] == false["operating_point"]
     chosen = ["model", "params", "n_features", "champion", "tied_with_champion", *first.filter(like="cv_")]
     assert first[chosen].equals(second[chosen]) and first["champion"].sum() == 1
@@ -57,9 +48,7 @@ def test_cross_validation_matches_scikit_learn_with_scaling_inside_the_folds():
         np.load(folder.dataset / "train.npz"),
         make_pipeline(StandardScaler(), KNeighborsClassifier(7)),
     )
-    scores = cross_val_predict(
-        model, rows["X"], rows["y"], cv=PredefinedSplit(rows["fold"]), method="predict_proba"
-    )
+    scores = cross_val_predict(model, rows["X"], rows["y"], cv=PredefinedSplit(rows["fold"]), method="predict_proba")
     assert board["cv_average_precision"][0] == pytest.approx(average_precision_score(rows["y"], scores[:, 1]))
 
 
@@ -71,9 +60,7 @@ def test_balanced_weights_are_calibrated_away():
 
 
 def test_an_unreachable_point_is_said_to_be_so():
-    _, summary, _ = run_stages(
-        models={"lda": {}}, features=["i-z"], operating_point={"max_contamination": 0.01}
-    )
+    _, summary, _ = run_stages(models={"lda": {}}, features=["i-z"], operating_point={"max_contamination": 0.01})
     assert "1.0% cannot be reached; the nearest is" in summary["answer"]
 
 
@@ -82,13 +69,8 @@ def test_a_failed_candidate_has_a_reason_and_no_numbers():
         models={"knn": {"n_neighbors": [5, 10**6, -1]}, "gmm_bayes": {"n_components": [[1, 2, 3]]}}
     )
     failed = board[board["status"] == "failed"]
-    assert (
-        len(failed) == 3 and failed["completeness"].isna().all() and failed["reason"].str.contains("n_").all()
-    )
-    assert (
-        summary["champion"]["params"] == {"n_neighbors": 5}
-        and "3 of 4 candidates failed" in summary["warnings"][0]
-    )
+    assert len(failed) == 3 and failed["completeness"].isna().all() and failed["reason"].str.contains("n_").all()
+    assert summary["champion"]["params"] == {"n_neighbors": 5} and "3 of 4 candidates failed" in summary["warnings"][0]
 
 
 def test_without_cross_validation_nothing_is_chosen():
@@ -97,17 +79,13 @@ def test_without_cross_validation_nothing_is_chosen():
 
 
 def test_kernel_methods_refuse_past_their_limit(monkeypatch):
-    monkeypatch.setitem(
-        table.MODELS, "rbf_svm", table.Model("", "skysieve.models.svm.KernelSVM", max_rows=1000)
-    )
+    monkeypatch.setitem(table.MODELS, "rbf_svm", table.Model("", "skysieve.models.svm.KernelSVM", max_rows=1000))
     with pytest.raises(SieveError, match="at most 1,000 training rows.*neural_net"):
         run_stages(models={"rbf_svm": {}})
 
 
 def test_an_estimator_by_import_path():
-    Path("own_model.py").write_text(
-        "from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n"
-    )
+    Path("own_model.py").write_text("from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n")
     models = {
         "mine": {"model": "own_model.Mine"},
         "sklearn.linear_model.RidgeClassifier": {"alpha": [1e6, 1e7]},
@@ -125,9 +103,7 @@ def test_regression_withstands_heavy_tails_and_wild_targets():
     frame[2000:].to_csv("test.csv", index=False)
     frame.loc[:19, "y"] = rng.normal(0, 300, 20)
     frame[:2000].to_csv("stars.csv", index=False)
-    _, summary, _ = run_stages(
-        task="regression", target="y", features=list("abc"), test_data="test.csv", cv_folds=3
-    )
+    _, summary, _ = run_stages(task="regression", target="y", features=list("abc"), test_data="test.csv", cv_folds=3)
     assert summary["champion"]["test"]["rms"] < 0.4
 
 

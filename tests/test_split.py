@@ -41,9 +41,7 @@ def test_every_class_gets_its_share_and_groups_stay_whole(seed):
     assert np.ptp([np.bincount(y[fold == k]) for k in range(5)], axis=0).max() <= 1
     train, test = split_rows(y, groups, options)
     assert not set(groups[train]) & set(groups[test]) and 400 < len(test) < 600
-    assert len(set(zip(groups, fold_numbers(y, groups, 5, "stratified", seed), strict=True))) == len(
-        set(groups)
-    )
+    assert len(set(zip(groups, fold_numbers(y, groups, 5, "stratified", seed), strict=True))) == len(set(groups))
 
 
 def test_rows_are_accounted_for_and_no_placeholder_enters():

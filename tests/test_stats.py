@@ -49,9 +49,7 @@ def test_several_classes_are_macro_averaged():
     p = softmax(rng.normal(size=(600, 4)) + 2 * np.eye(4)[y])
     found = Scorer(y, 4).values(p)
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(y, p.argmax(axis=1), average="macro")
-    assert [found["completeness"], 1 - found["contamination"], found["f1"]] == pytest.approx(
-        [recall, precision, f1]
-    )
+    assert [found["completeness"], 1 - found["contamination"], found["f1"]] == pytest.approx([recall, precision, f1])
     assert found["roc_auc"] == pytest.approx(metrics.roc_auc_score(y, p, multi_class="ovr"))
     assert found["average_precision"] == pytest.approx(metrics.average_precision_score(np.eye(4)[y], p))
 
@@ -100,14 +98,9 @@ def test_the_paired_comparison_tells_worse_from_equal():
     rng = np.random.default_rng(0)
     y, p = binary(rng, 4000)
     scorer, logit = Scorer(y, 2), np.log(p / (1 - p))
-    noisy = {
-        name: sigmoid(logit + size * rng.normal(size=4000))
-        for name, size in (("a", 0.3), ("b", 0.3), ("c", 2))
-    }
+    noisy = {name: sigmoid(logit + size * rng.normal(size=4000)) for name, size in (("a", 0.3), ("b", 0.3), ("c", 2))}
     rows = [{"model": name, "place": 0, "status": "ok"} for name in noisy]
-    mark_ties(
-        rows, {(name, 0): scorer.replicates(each)["roc_auc"] for name, each in noisy.items()}, "roc_auc"
-    )
+    mark_ties(rows, {(name, 0): scorer.replicates(each)["roc_auc"] for name, each in noisy.items()}, "roc_auc")
     assert [row["tied_with_champion"] for row in rows] == [True, True, False]
 
 
@@ -142,17 +135,13 @@ def test_the_threshold_is_the_best_of_all_cuts(goal, seed):
     y, p = binary(np.random.default_rng(seed), 1500, 0.1)
     point = Cuts.of(y == 1, p).choose(goal)
     found, dirty = completeness_contamination(p >= np.append(p, point["threshold"])[:, None], y)
-    assert [found[-1], dirty[-1]] == pytest.approx(
-        [point["expected_completeness"], point["expected_contamination"]]
-    )
+    assert [found[-1], dirty[-1]] == pytest.approx([point["expected_completeness"], point["expected_contamination"]])
     if "max_contamination" in goal:
         assert dirty[-1] <= 0.2 and found[-1] == found[dirty <= 0.2].max()
     elif goal:
         assert found[-1] >= 0.9 and dirty[-1] == dirty[found >= 0.9].min()
     else:
-        assert metrics.f1_score(y, p >= point["threshold"]) == pytest.approx(
-            max(2 / (1 / found + 1 / (1 - dirty)))
-        )
+        assert metrics.f1_score(y, p >= point["threshold"]) == pytest.approx(max(2 / (1 / found + 1 / (1 - dirty))))
 
 
 def test_a_point_that_cannot_be_reached_says_so():
@@ -179,5 +168,5 @@ def test_coverage_flags_gaps_and_unseen_combinations():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(8000, 2)) + rng.choice([0, 40], (8000, 1))
     coverage = Coverage(X[:6000])
-    assert not coverage.outside(X[:6000]).any() and coverage.outside(X[6000:]).mean() < 0.01
-    assert coverage.outside(np.array([[20.0, 20], [0, 40], [100, 100]])).all()
+    assert not coverage.locate(X[:6000])[1].any() and coverage.locate(X[6000:])[1].mean() < 0.01
+    assert coverage.locate(np.array([[20.0, 20], [0, 40], [100, 100]]))[1].all()

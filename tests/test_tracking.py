@@ -26,9 +26,7 @@ def test_every_stage_is_logged(built):
     assert named(built, "split").data.metrics["rows_used"] == 1500
     assert named(built, "split").data.params["sha256.0"] == named(built, "fetch").data.params["sha256.0"]
     for name, artifact in (("evaluate", "leaderboard.csv"), ("plot", "roc.png"), ("plot", "report.html")):
-        assert artifact in [
-            each.path for each in built.client().list_artifacts(named(built, name).info.run_id)
-        ]
+        assert artifact in [each.path for each in built.client().list_artifacts(named(built, name).info.run_id)]
     assert "small: On simulated data: the best of 4 candidates" in built.output
 
 
@@ -42,18 +40,13 @@ def test_superseded_runs_are_kept_and_users_additions_survive(project):
     project.run()
     project.assert_tracked()
     assert named(project, "lda n_features=4").info.run_id == unchanged and named(project, "mine")
-    assert (
-        named(project, "knn n_neighbors=9 n_features=4 (superseded)", view=2).data.tags["state"]
-        == "superseded"
-    )
+    assert named(project, "knn n_neighbors=9 n_features=4 (superseded)", view=2).data.tags["state"] == "superseded"
     noted = named(project, "knn n_neighbors=3 n_features=4 (superseded)")
     assert noted.data.tags["mlflow.note.content"] == "used in the paper"
     assert str(client.get_model_version_by_alias("small", "champion").version) == "2"
 
 
-@pytest.mark.parametrize(
-    "fault", ["store deleted", "experiment deleted", "artifacts deleted", "folder moved"]
-)
+@pytest.mark.parametrize("fault", ["store deleted", "experiment deleted", "artifacts deleted", "folder moved"])
 def test_tracking_comes_back_from_the_files(project, fault):
     project.run()
     run = named(project, "lda n_features=4")
@@ -101,9 +94,7 @@ def test_a_server_that_is_down_or_goes_down_is_caught_up_with(project, tmp_path)
         assert "behind" not in third and jobs_in(third) == {"track small"}
         project.assert_tracked()
     assert "hunter2" not in output
-    assert not [
-        file for file in project.path.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()
-    ]
+    assert not [file for file in project.path.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()]
 
 
 def test_paging_and_a_colleagues_runs(monkeypatch):
@@ -114,9 +105,7 @@ def test_paging_and_a_colleagues_runs(monkeypatch):
     search = client.search_runs
     monkeypatch.setattr(client, "search_runs", lambda *a, **k: search(*a, **k, max_results=2))
     entry = {"stage": "fit", "versions": {}, "commit": None, "time": 1, "params": {}, "artifacts": []}
-    entries = {
-        str(n): entry | {"name": str(n), "metrics": {"class.a@b": 1, "class.a=b": 2}} for n in range(5)
-    }
+    entries = {str(n): entry | {"name": str(n), "metrics": {"class.a@b": 1, "class.a=b": 2}} for n in range(5)}
     for origin in ("ada", "ada", "grace"):
         publisher = publish.Publisher(client, {"study": "s", "simulated": True}, origin)
         publisher.publish(entries)

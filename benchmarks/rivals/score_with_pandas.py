@@ -20,6 +20,4 @@ for member in champion.members:
     scores.append(estimator.predict_proba(member.fitted.scaler(X), **rounds)[:, 1])
 probability = champion.calibrator(champion.blend(scores) if champion.blend else scores[0])
 selected = probability >= champion.operating_point()["threshold"]
-pd.DataFrame({"id": frame["id"], "probability": probability, "selected": selected}).to_parquet(
-    "pandas.parquet"
-)
+pd.DataFrame({"id": frame["id"], "probability": probability, "selected": selected}).to_parquet("pandas.parquet")

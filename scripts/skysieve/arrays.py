@@ -19,10 +19,18 @@ def evenly(n: int, most: int) -> Array:
     return np.linspace(0, n - 1, min(n, most)).round().astype(int)
 
 
+def structured(columns: dict[str, Array]) -> Array:
+    table = np.empty(len(next(iter(columns.values()))), [(name, values.dtype) for name, values in columns.items()])
+    for name, values in columns.items():
+        table[name] = values
+    return table
+
+
 def sigmoid(z: Array) -> Array:
     return 1 / (1 + np.exp(-np.clip(z, -700, 700)))
 
 
 def softmax(z: Array) -> Array:
-    weight = np.exp(z - z.max(axis=1, keepdims=True))
-    return weight / weight.sum(axis=1, keepdims=True)
+    z = np.ascontiguousarray(z.T)  # numpy reduces a short last axis slowly
+    weight = np.exp(z - z.max(axis=0))
+    return (weight / weight.sum(axis=0)).T

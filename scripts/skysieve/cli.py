@@ -32,8 +32,7 @@ def _run(arguments: list[str]) -> None:
         arguments = ["--cores", "all", *arguments]
     # The profile that ships with the workflow can be named from any folder.
     arguments = [
-        str(WORKFLOW / each) if each == "profiles/slurm" and not Path(each).exists() else each
-        for each in arguments
+        str(WORKFLOW / each) if each == "profiles/slurm" and not Path(each).exists() else each for each in arguments
     ]
     os.execv(
         sys.executable,
@@ -49,9 +48,7 @@ def main() -> None:
         if options.command == "init":
             from skysieve.starter import write_starter
 
-            write_starter(
-                options.catalogue, options.target, options.positive, options.columns, options.output
-            )
+            write_starter(options.catalogue, options.target, options.positive, options.columns, options.output)
         else:
             from skysieve.tracking.ui import serve
 

@@ -27,11 +27,11 @@ def _explain(error: BaseException, log: Path) -> str:
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[tuple[dict[str, Any], Folder]]:
-    """Yields the rule's spec and the study's folder. Import the stage inside the block, then call `ready`."""
+    """Yields the rule's spec and the study's folder. Import the stage inside the block."""
     # Jobs use their cores through processes. One thread in each keeps results the same on any --cores.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    gc.disable()
+    gc.set_threshold(100_000, 50, 100)  # at its usual pace the collector is a third of the time of the imports
     path, status = Path(snakemake.log[0]), 0
     with path.open("w", buffering=1, encoding="utf-8") as log:
         warnings.showwarning = lambda message, *_, **__: print(redact(f"warning: {message}"), file=log)
@@ -50,9 +50,3 @@ def job(snakemake: Any) -> Iterator[tuple[dict[str, Any], Folder]]:
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)  # every file is closed; unloading the libraries one by one would only take time
-
-
-def ready() -> None:
-    """The collector was off during the imports, which it slows by a third. It need never look at them."""
-    gc.freeze()
-    gc.enable()

@@ -71,25 +71,19 @@ def _target_lines(counts: Counter[str], target: str, positive: str | None) -> li
         ]
     lines.append(f"# positive: {_quoted(in_order(counts)[-1])}  # find this label against all the others")
     if min(counts.values()) < SMALLEST_CLASS:
-        lines.append(
-            f"min_class_size: {SMALLEST_CLASS}  # smaller classes cannot be cross-validated, and are dropped"
-        )
+        lines.append(f"min_class_size: {SMALLEST_CLASS}  # smaller classes cannot be cross-validated, and are dropped")
     return lines
 
 
-def write_starter(
-    path: Path, target: str, positive: str | None, columns: list[str] | None, out: Path
-) -> None:
+def write_starter(path: Path, target: str, positive: str | None, columns: list[str] | None, out: Path) -> None:
     if out.exists():
         raise SieveError(f"{out} exists already. Move it, or name another file with --output.")
     source = open_catalogue(catalogues(str(path))[0], columns)
     target = source.column(target)
-    counts = Counter(
-        label for batch in source.batches([target]) for label in cells.labels(batch[target]) if label
-    )
+    counts = Counter(label for batch in source.batches([target]) for label in cells.labels(batch[target]) if label)
     if not counts:
         raise SieveError(f"{path} is an empty table, or '{target}' has no values.")
-    usable, left_out = [], dict[str, list[str]]()
+    usable, left_out = list[str](), dict[str, list[str]]()
     names = [name for name in source.names if name != target and source.names.count(name) == 1]
     for name, column in next(source.batches(names)).items() if names else ():
         reason = _objection(name, *cells.numbers(column[:20_000])) if cells.is_scalar(column) else "text"

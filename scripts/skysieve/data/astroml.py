@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from skysieve.arrays import Array
+from skysieve.arrays import Array, structured
 from skysieve.data import download
 from skysieve.errors import SieveError, suggest
 
@@ -28,9 +28,9 @@ class Pinned:
 
     def table(self, X: Array, y: Array) -> Array:
         arrays = np.ascontiguousarray(X, "<f4"), y.astype("u1")
-        if [hashlib.sha256(each).hexdigest() for each in arrays] != [self.data_digest, self.label_digest]:
+        if [hashlib.sha256(each.tobytes()).hexdigest() for each in arrays] != [self.data_digest, self.label_digest]:
             raise ValueError("its content does not have the expected digest")
-        return np.rec.fromarrays([*arrays[0].T, arrays[1]], names=",".join([*self.columns, "label"]))
+        return structured(dict(zip(self.columns, arrays[0].T, strict=True)) | {"label": arrays[1]})
 
     def load(self, path: Path) -> Array:
         with np.load(path, allow_pickle=False) as saved:

@@ -19,9 +19,7 @@ class Catalogue:
     `data`: placeholders are learnt from them alone, and not from `test_data`.
     """
 
-    def __init__(
-        self, sources: Sequence[Source], n_data: int, names: Sequence[str], spec: dict[str, Any]
-    ) -> None:
+    def __init__(self, sources: Sequence[Source], n_data: int, names: Sequence[str], spec: dict[str, Any]) -> None:
         self.spec, self.first = spec, sources[0]
         self.pieces: dict[str, list[tuple[Path, int, Any]]] = {name: [] for name in names}
         self.rows = self.n_labelled = 0
@@ -58,16 +56,10 @@ class Catalogue:
         missing = self.spec["missing"]
         if isinstance(missing, list):
             return missing
-        return [
-            value for key, values in missing.items() if self.first.column(key) == name for value in values
-        ]
+        return [value for key, values in missing.items() if self.first.column(key) == name for value in values]
 
     def placeholders(self, name: str, values: Array, is_feature: bool = True) -> Placeholders:
-        found = (
-            learn(name, values[: self.n_labelled], is_feature)
-            if self.spec["placeholders"]
-            else Placeholders()
-        )
+        found = learn(name, values[: self.n_labelled], is_feature) if self.spec["placeholders"] else Placeholders()
         for value in self.declared(name):
             if not isinstance(value, str):
                 found.add(value)

@@ -21,16 +21,12 @@ def tidy(labels: Array, spec: dict[str, Any], declared: list[Any]) -> Array:
     """Apply `relabel`, and blank the labels that mean "not known"."""
     # 99 may be a class's code, but no scheme has a class -9999.
     unknown = [*declared, *(value for value in USUAL if value < 0 and spec["placeholders"])]
-    table = dict.fromkeys(map(label, unknown)) | {
-        label(old): label(new) for old, new in spec["relabel"].items()
-    }
+    table = dict.fromkeys(map(label, unknown)) | {label(old): label(new) for old, new in spec["relabel"].items()}
     return translate(labels, table)
 
 
 def in_order(names: Any) -> list[str]:
-    return sorted(
-        names, key=lambda name: (0, float(name), "") if re.fullmatch(r"-?\d+", name) else (1, 0, name)
-    )
+    return sorted(names, key=lambda name: (0, float(name), "") if re.fullmatch(r"-?\d+", name) else (1, 0, name))
 
 
 def positives(found: list[str], spec: dict[str, Any]) -> list[str]:
@@ -43,9 +39,7 @@ def positives(found: list[str], spec: dict[str, Any]) -> list[str]:
         same = [name for name in found if name == wanted]
         same = same or [name for name in found if name.casefold() in (str(wanted).casefold(), *alike)]
         if not same:
-            raise SieveError(
-                f"`positive: {wanted}` never occurs in '{spec['target']}'. {suggest(wanted, found)}"
-            )
+            raise SieveError(f"`positive: {wanted}` never occurs in '{spec['target']}'. {suggest(wanted, found)}")
         result += same
     return result
 

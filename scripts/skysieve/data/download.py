@@ -56,12 +56,10 @@ def obtain(url: str, digest: str, folders: Sequence[Path]) -> Path:
     import pooch
 
     pooch.get_logger().setLevel("ERROR")  # it would log the address, credentials and all
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT)
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT, chunk_size=2**16)
     target = f"{digest[:8]}-{name}"
     try:
-        with_retries(
-            lambda: pooch.retrieve(url, f"sha256:{digest}", target, DOWNLOADS, downloader=downloader)
-        )
+        with_retries(lambda: pooch.retrieve(url, f"sha256:{digest}", target, DOWNLOADS, downloader=downloader))
     except ValueError as error:
         raise unavailable(name, f"what {url} sent does not have the sha256 {digest}.", folders) from error
     except OSError as error:

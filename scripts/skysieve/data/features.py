@@ -16,14 +16,10 @@ def resolve(source: Source, feature: str) -> list[str]:
     """The column of that name if there is one, or else the two columns that it is the difference of."""
     if column := source.find(feature):
         return [column]
-    halves = [
-        (feature[: cut.start()], feature[cut.end() :]) for cut in re.finditer("[-\u2212\u2013]", feature)
-    ]
+    halves = [(feature[: cut.start()], feature[cut.end() :]) for cut in re.finditer("[-\u2212\u2013]", feature)]
     pairs = [[a, b] for x, y in halves if (a := source.find(x)) and (b := source.find(y))]
     if len(pairs) > 1:
-        raise SieveError(
-            f"The feature '{feature}' could mean " + " or ".join(f"'{a}' - '{b}'" for a, b in pairs)
-        )
+        raise SieveError(f"The feature '{feature}' could mean " + " or ".join(f"'{a}' - '{b}'" for a, b in pairs))
     if pairs:
         return pairs[0]
     # Name the half that is wrong, if only one is.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skysieve.arrays import Array
+from skysieve.arrays import Array, structured
 
 # Share, then mean and scatter of u-g, g-r, r-i, i-z about a locus, and the locus's direction.
 POPULATIONS = {
@@ -17,12 +17,10 @@ def simulated_survey(rows: int, seed: int) -> Array:
     rng = np.random.default_rng(seed)
     share, mean, scatter, locus = (np.array(each) for each in zip(*POPULATIONS.values(), strict=True))
     kind = rng.choice(len(share), rows, p=share)
-    colours = (
-        mean[kind] + scatter[kind] * rng.normal(size=(rows, 4)) + locus[kind] * rng.normal(size=(rows, 1))
-    )
+    colours = mean[kind] + scatter[kind] * rng.normal(size=(rows, 4)) + locus[kind] * rng.normal(size=(rows, 1))
     r = 14 + 7 * rng.random(rows) ** 0.6
     g, i = r + colours[:, 1], r - colours[:, 2]
     magnitudes = np.column_stack([g + colours[:, 0], g, r, i, i - colours[:, 3]])
     magnitudes += rng.normal(size=(rows, 5)) * (0.005 + 0.03 * 10 ** (0.4 * (magnitudes - 22)))
     label = np.where(kind == list(POPULATIONS).index("variable"), "variable", "star")
-    return np.rec.fromarrays([np.arange(rows), *magnitudes.T, label], names="id,u,g,r,i,z,class")
+    return structured({"id": np.arange(rows), **dict(zip("ugriz", magnitudes.T, strict=True)), "class": label})

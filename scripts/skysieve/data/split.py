@@ -46,9 +46,7 @@ class Ledger:
         lost = {why: count for why, count in self.dropped.items() if why not in ASKED_FOR}
         found = []
         if (share := sum(lost.values()) / wanted.sum()) > LARGE_SHARE:
-            found.append(
-                f"{share:.0%} of the rows were dropped, mostly for: {max(lost, key=lost.__getitem__)}."
-            )
+            found.append(f"{share:.0%} of the rows were dropped, mostly for: {max(lost, key=lost.__getitem__)}.")
         if (share := 1 - wanted.mean()) > 0.5:
             found.append(f"{share:.0%} of the rows were dropped by `where`.")
         if labels is not None and (gone := set(labels.tolist()) - set(labels[self.kept].tolist()) - {None}):
@@ -82,23 +80,17 @@ def _refuse_thin_classes(train: Rows, test: Rows, names: list[str], folds: int) 
         if folds and len(np.unique(train.fold[members])) < 2:
             raise SieveError(f"The class '{name}' has too few members outside one group or fold. {cure}")
         if len(names) == 2 and not (test.y == number).any():
-            raise SieveError(
-                f"The test rows hold no member of the class '{name}', so nothing can be measured."
-            )
+            raise SieveError(f"The test rows hold no member of the class '{name}', so nothing can be measured.")
     if len(np.unique(train.fold)) < folds or not len(test.y):
         raise SieveError(f"There are too few rows or groups for a test set and {folds} folds.")
 
 
 def prepare(spec: dict[str, Any], files: dict[str, list[dict[str, str]]]) -> Dataset:
-    sources = [
-        open_catalogue(Path(file["path"]), spec["columns"]) for file in files["data"] + files["test_data"]
-    ]
+    sources = [open_catalogue(Path(file["path"]), spec["columns"]) for file in files["data"] + files["test_data"]]
     first, target = sources[0], sources[0].column(spec["target"])
     features = {name: resolve(first, name) for name in spec["features"]}
     if leaks := [name for name, parts in features.items() if target in parts]:
-        raise SieveError(
-            f"The target '{target}' is among the features, in '{leaks[0]}'. Take it out of them."
-        )
+        raise SieveError(f"The target '{target}' is among the features, in '{leaks[0]}'. Take it out of them.")
     inputs = list(dict.fromkeys(part for parts in features.values() for part in parts))
     where = Where(spec["where"], first) if spec["where"] else None
     group = first.column(spec["group"]) if spec["group"] else None
@@ -117,9 +109,7 @@ def prepare(spec: dict[str, Any], files: dict[str, list[dict[str, str]]]) -> Dat
         y = catalogue.measured(target, is_feature=False)
         ledger.drop(np.isnan(y), f"missing {target}")
     columns = {name: catalogue.numbers(name) for name in inputs}
-    recipe = Recipe(
-        features, {name: catalogue.placeholders(name, values) for name, values in columns.items()}
-    )
+    recipe = Recipe(features, {name: catalogue.placeholders(name, values) for name, values in columns.items()})
     X, lacking = recipe.matrix(columns)
     for index, reason in enumerate(recipe.reasons):
         ledger.drop(lacking == index, reason)
@@ -128,9 +118,7 @@ def prepare(spec: dict[str, Any], files: dict[str, list[dict[str, str]]]) -> Dat
         members = catalogue.labels(group)
         ledger.drop(members == np.array(None), f"missing {group}")
         groups = np.unique(members.astype(str), return_inverse=True)[1]
-        ledger.drop(
-            ~labelled & np.isin(groups, groups[labelled & ledger.kept]), "test row of a training group"
-        )
+        ledger.drop(~labelled & np.isin(groups, groups[labelled & ledger.kept]), "test row of a training group")
     if labels is not None:
         _drop_by_class(labels, labelled, ledger, spec)
 
@@ -147,9 +135,7 @@ def prepare(spec: dict[str, Any], files: dict[str, list[dict[str, str]]]) -> Dat
     else:
         rows = split_rows(strata, groups, spec["split"])
     train, test = (Rows(X[each], y[each], None, None if groups is None else groups[each]) for each in rows)
-    train.fold = fold_numbers(
-        strata[rows[0]], train.groups, spec["cv_folds"], spec["cv_scheme"], spec["split"]["seed"]
-    )
+    train.fold = fold_numbers(strata[rows[0]], train.groups, spec["cv_folds"], spec["cv_scheme"], spec["split"]["seed"])
     _refuse_thin_classes(train, test, names, spec["cv_folds"])
     facts = {
         "task": spec["task"],
@@ -164,9 +150,7 @@ def prepare(spec: dict[str, Any], files: dict[str, list[dict[str, str]]]) -> Dat
         "n_train": len(train.y),
         "n_test": len(test.y),
         "warnings": ledger.warnings(labels, wanted),
-        "files": [
-            {key: file[key] for key in ("source", "sha256")} for role in files.values() for file in role
-        ],
+        "files": [{key: file[key] for key in ("source", "sha256")} for role in files.values() for file in role],
     }
     return Dataset(train, test, facts)
 

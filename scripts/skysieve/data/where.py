@@ -25,9 +25,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
 FUNCTIONS = {"abs": np.abs, "sqrt": np.sqrt, "log10": np.log10}
 SPELLINGS = {"&": "and", "&&": "and", "|": "or", "||": "or", "~": "not", "=": "==", "<>": "!="}
 SPELLINGS |= {word: word for word in ("and", "or", "not", "in")} | {"true": "True", "false": "False"}
-TOKEN = (
-    r"""'[^']*'|"[^"]*"|`[^`]*`|\d*\.?\d+(?:[eE][+-]?\d+)?(?!\w)|\w+(?:\[\d+\])?|[<>!=]=|<>|&&|\|\||\*\*|\S"""
-)
+TOKEN = r"""'[^']*'|"[^"]*"|`[^`]*`|\d*\.?\d+(?:[eE][+-]?\d+)?(?!\w)|\w+(?:\[\d+\])?|[<>!=]=|<>|&&|\|\||\*\*|\S"""
 UNKNOWN = 0.5  # between false and true, so that `and`, `or` and `not` treat a missing value as SQL does
 
 
@@ -76,9 +74,7 @@ class Where:
                 items = right.elts if isinstance(right, ast.List | ast.Tuple) else [right]
                 found = reduce(np.maximum, [compare(left, ast.Eq(), item) for item in items])
                 return found if isinstance(op, ast.In) else 1 - found
-            left, right = (
-                (right, left) if as_label(left) and isinstance(op, ast.Eq | ast.NotEq) else (left, right)
-            )
+            left, right = (right, left) if as_label(left) and isinstance(op, ast.Eq | ast.NotEq) else (left, right)
             if as_label(right) and isinstance(left, ast.Name) and isinstance(op, ast.Eq | ast.NotEq):
                 cells, wanted = labels(self.columns[int(left.id[1:])]), label(ast.literal_eval(right)) or ""
                 spellings = {each for each in set(cells) if each and each.casefold() == wanted.casefold()}

@@ -25,9 +25,7 @@ def answer(summary: dict[str, Any], candidates: int) -> str:
         f"{summary['n_test']:,} test objects",
     )
     if not champion:
-        return (
-            f"{start}{candidates} candidates were measured on {objects}. With `cv_folds: 0`, none is chosen."
-        )
+        return f"{start}{candidates} candidates were measured on {objects}. With `cv_folds: 0`, none is chosen."
     test, name = champion["test"], champion["name"]
     if "members" in champion:
         name = "an ensemble of " + ", ".join(member["model"] for member in champion["members"])

@@ -11,7 +11,7 @@ from skysieve.stats.metrics import Scorer, against_rest, confusion
 from skysieve.stats.names import merit
 from skysieve.stats.resampling import Sample, wilson
 
-SHUFFLED_ROWS = 40_000  # the budget of predictions for permutation importance
+SHUFFLED_ROWS = 16_000  # the budget of predictions for permutation importance
 BINNED_FEATURES = 12
 
 
@@ -76,9 +76,7 @@ def selection_function(data: Dataset, chosen: Array, features: list[str]) -> lis
             count = int(np.clip(member.sum() // 20, 1, 8))
             edges = np.unique(np.quantile(x[member], np.linspace(0, 1, count + 1)[1:-1]))
             bins = np.searchsorted(edges, x)
-            hits, members, picks = (
-                np.bincount(bins, w, len(edges) + 1) for w in (member & selected, member, selected)
-            )
+            hits, members, picks = (np.bincount(bins, w, len(edges) + 1) for w in (member & selected, member, selected))
             centres = [np.median(x[member & (bins == b)]) if n else np.nan for b, n in enumerate(members)]
             rates = {"completeness": rate(hits, members), "contamination": rate(picks - hits, picks)}
             result.append({"feature": feature, "class": label, "x": centres} | rates)

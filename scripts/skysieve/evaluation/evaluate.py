@@ -18,17 +18,13 @@ def evaluate(spec: dict[str, Any], folder: Folder, fits: Sequence[str]) -> None:
     data, rows, metric = Dataset.load(folder.dataset), load_rows(fits), spec["select_by"]
     failed = [row for row in rows if row["status"] != "ok"]
     if len(failed) == len(rows):
-        raise SieveError(
-            f"No candidate could be fitted. {failed[0]['name']} failed with {failed[0]['reason']}"
-        )
+        raise SieveError(f"No candidate could be fitted. {failed[0]['name']} failed with {failed[0]['reason']}")
     folder.evaluation.mkdir(parents=True, exist_ok=True)
-    summary = {"format_version": FORMAT_VERSION, "study": folder.root.name, "answer": None}
+    summary: dict[str, Any] = {"format_version": FORMAT_VERSION, "study": folder.root.name, "answer": None}
     summary |= {key: spec[key] for key in ("simulated", "credit", "select_by")}
-    summary |= {
-        key: value for key, value in data.facts.items() if key not in ("placeholders", "integer_columns")
-    }
+    summary |= {key: value for key, value in data.facts.items() if key not in ("placeholders", "integer_columns")}
     summary |= {"champion": None, "threshold": None, "operating_point": None}
-    runs, model = [], None
+    runs, model = list[Any](), None
     if data.facts["cv_folds"]:
         # Only a champion needs the estimators' libraries, and they take a second to import.
         from skysieve.evaluation.selection import select
@@ -36,16 +32,12 @@ def evaluate(spec: dict[str, Any], folder: Folder, fits: Sequence[str]) -> None:
         chosen, runs = select(rows, data, spec, folder)
         summary, model = summary | chosen, str(folder.model)
     else:
-        write_text(
-            folder.model / "README.txt", "With `cv_folds: 0` no champion is chosen, so none is saved.\n"
-        )
+        write_text(folder.model / "README.txt", "With `cv_folds: 0` no champion is chosen, so none is saved.\n")
     rows.sort(key=lambda row: standing(row, metric) if model else (row["model"], row["place"]))
     for index, row in enumerate(rows):
         row["champion"] = bool(model) and index == 0
     if failed:
-        summary["warnings"].append(
-            f"{len(failed)} of {len(rows)} candidates failed; the leaderboard says why."
-        )
+        summary["warnings"].append(f"{len(failed)} of {len(rows)} candidates failed; the leaderboard says why.")
     summary |= {"candidates": len(rows), "answer": answer(summary, len(rows)), "versions": spec["versions"]}
     write_leaderboard(rows, spec["simulated"], folder.leaderboard)
     write_json(folder.summary, summary, indent=1)

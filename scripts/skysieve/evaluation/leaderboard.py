@@ -38,16 +38,12 @@ def mark_ties(rows: list[Row], replicates: dict[tuple[str, int], Array], metric:
 
 def write_leaderboard(rows: list[Row], simulated: bool, path: Path) -> None:
     names = list(dict.fromkeys(name for row in rows for name in row["metrics"]))
-    names.sort(
-        key=lambda name: (name.startswith("train_"), name.startswith("cv_"), name[-3:] in ("_lo", "_hi"))
-    )
+    names.sort(key=lambda name: (name.startswith("train_"), name.startswith("cv_"), name[-3:] in ("_lo", "_hi")))
     first = ["model", "params", "n_features", "champion", "tied_with_champion", "status", "fit_seconds"]
     columns = [*first, *names, "reason", *(["data"] if simulated else [])]
     with path.open("w", newline="", encoding="utf-8") as stream:
         writer = csv.writer(stream)
         writer.writerow(columns)
         for row in rows:
-            cells: dict[str, Any] = (
-                row | row["metrics"] | {"params": json.dumps(row["params"]), "data": "simulated"}
-            )
+            cells: dict[str, Any] = row | row["metrics"] | {"params": json.dumps(row["params"]), "data": "simulated"}
             writer.writerow(inert(cells.get(column)) for column in columns)

@@ -29,9 +29,7 @@ from skysieve.stats.names import SELECTABLE
 from skysieve.stats.threshold import Cuts
 
 
-def _prepare(
-    members: list[Row], blend: Blend | None, oof: Array, data: Dataset, spec: dict[str, Any]
-) -> Champion:
+def _prepare(members: list[Row], blend: Blend | None, oof: Array, data: Dataset, spec: dict[str, Any]) -> Champion:
     facts, train = data.facts, data.train
     n_features = max(row["n_features"] for row in members)
     features = dict(list(facts["features"].items())[:n_features])
@@ -71,15 +69,11 @@ def _examine(champion: Champion, raw: Array, data: Dataset, metric: str, folder:
     return {"test": Scorer(test.y, data.n_classes, test.groups).with_intervals(scores, chosen)} | result
 
 
-def select(
-    rows: list[Row], data: Dataset, spec: dict[str, Any], folder: Folder
-) -> tuple[dict[str, Any], list[Any]]:
+def select(rows: list[Row], data: Dataset, spec: dict[str, Any], folder: Folder) -> tuple[dict[str, Any], list[Any]]:
     """Adds the ensemble to the rows and sorts them. Returns entries for the summary, and runs to log."""
     metric, task, runs = spec["select_by"], data.facts["task"], []
     if not any(f"cv_{metric}" in row["metrics"] for row in rows):
-        raise SieveError(
-            f"`select_by: {metric}` is for redshifts, and this target goes below -1. Use rms or mae."
-        )
+        raise SieveError(f"`select_by: {metric}` is for redshifts, and this target goes below -1. Use rms or mae.")
     replicates = replicates_of(rows, task, metric)
     if spec["ensemble"]:
         blended, blend, members = blend_best(rows, data, metric, spec["ensemble"]["max_members"])
@@ -102,7 +96,7 @@ def select(
     export(champion, data.facts["integer_columns"], folder.model)
 
     assert raw is not None
-    described = {
+    described: dict[str, Any] = {
         key: winner[key] for key in ("name", "model", "params", "n_features", "members") if key in winner
     }
     described["cv"] = {name[3:]: value for name, value in winner["metrics"].items() if name.startswith("cv_")}

@@ -50,22 +50,16 @@ class Judge:
         self.sample = evenly(len(train.y), IN_SAMPLE_ROWS)
         self.in_sample = Scorer(train.y[self.sample], data.n_classes)
 
-    def __call__(
-        self, row: dict[str, Any], test: Array, in_sample: Array | None, oof: Array | None
-    ) -> Candidate:
+    def __call__(self, row: dict[str, Any], test: Array, in_sample: Array | None, oof: Array | None) -> Candidate:
         metrics, replicates = self.test.with_intervals(test), None
         if in_sample is not None:
             metrics |= {f"train_{name}": value for name, value in self.in_sample.values(in_sample).items()}
         if oof is not None:
             metrics |= {f"cv_{name}": value for name, value in self.cv.values(oof).items()}
             drawn = self.cv.replicates(oof)
-            replicates = np.array(
-                [drawn[name] for name in SELECTABLE[self.data.facts["task"]] if name in drawn]
-            )
+            replicates = np.array([drawn[name] for name in SELECTABLE[self.data.facts["task"]] if name in drawn])
         curves = roc_curves(self.data.test.y, test) if self.data.n_classes else []
-        return Candidate(
-            row | {"status": "ok", "metrics": metrics, "roc": curves}, None, oof, test, replicates
-        )
+        return Candidate(row | {"status": "ok", "metrics": metrics, "roc": curves}, None, oof, test, replicates)
 
 
 def fit_candidates(estimator: str, bundles: list[Bundle], data: Dataset, workers: int) -> Iterator[Candidate]:
@@ -74,7 +68,7 @@ def fit_candidates(estimator: str, bundles: list[Bundle], data: Dataset, workers
 
     def score(task: tuple[Bundle, int]) -> Scores | str:
         bundle, fold = task
-        largest = max(bundle.points, key=lambda point: point[key]) if bundle.points[1:] else bundle.points[0]
+        largest = max(bundle.points, key=lambda point: point[str(key)]) if bundle.points[1:] else bundle.points[0]
         used, start = train.fold != fold, time.perf_counter()
         try:
             fitted = fit(estimator, largest, bundle.n_features, train.X[used], train.y[used], data.n_classes)
@@ -89,7 +83,7 @@ def fit_candidates(estimator: str, bundles: list[Bundle], data: Dataset, workers
             return " ".join(f"{type(error).__name__}: {error}".split())[:500]
 
     def collect(bundle: Bundle, results: list[Any]) -> Iterator[Candidate]:
-        rows = [
+        rows: list[dict[str, Any]] = [
             {"params": point, "n_features": bundle.n_features, "place": place}
             for point, place in zip(bundle.points, bundle.places, strict=True)
         ]

@@ -58,7 +58,7 @@ def fit_model(spec: dict[str, Any], dataset: Path, out: Path, workers: int) -> N
     drawn_features = plane_features(model["n_features"])
     several = {key for key, values in grid.items() if len(values) > 1 or key in lookup(estimator).grid}
 
-    rows, replicates = [], {}
+    rows, replicates = [], dict[str, Any]()
     # The leader by every metric is kept, so that changing `select_by` needs no new fit.
     leaders: dict[tuple[str, bool], Candidate] = {}
     for candidate in fit_candidates(estimator, every[spec["part"] :: model["jobs"]], data, workers):

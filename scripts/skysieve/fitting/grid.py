@@ -45,9 +45,7 @@ def bundles(model: dict[str, Any]) -> list[Bundle]:
 
 
 def describe(point: Params) -> str:
-    return " ".join(
-        f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in point.items()
-    )
+    return " ".join(f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in point.items())
 
 
 def varying(points: list[Params]) -> list[str]:

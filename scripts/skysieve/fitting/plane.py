@@ -19,7 +19,7 @@ def plane_rows(train: Rows) -> tuple[Array, Array]:
     high = np.max([np.quantile(rows[:, :2], 0.995, axis=0) for rows in members], axis=0)
     margin = np.where(high > low, 0.1 * (high - low), 1)
     limits = np.column_stack([low - margin, high + margin])
-    mesh = np.meshgrid(*(np.linspace(*each, PIXELS) for each in limits), indexing="ij")
+    mesh = np.meshgrid(*np.linspace(limits[:, 0], limits[:, 1], PIXELS, axis=1), indexing="ij")
     shown = np.column_stack([each.ravel() for each in mesh])
     X = np.clip(X, *np.quantile(X, [0.005, 0.995], axis=0))
     line = np.linalg.lstsq(np.column_stack([X[:, :2], np.ones(len(X))]), X[:, 2:])[0]

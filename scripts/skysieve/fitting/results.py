@@ -12,9 +12,7 @@ from skysieve.fitting.choice import Row
 
 
 def load_rows(folders: Sequence[str | Path]) -> list[Row]:
-    rows = [
-        row | {"folder": str(each)} for each in folders for row in read_json(Path(each) / "candidates.json")
-    ]
+    rows = [row | {"folder": str(each)} for each in folders for row in read_json(Path(each) / "candidates.json")]
     return sorted(rows, key=lambda row: (row["model"], row["place"]))
 
 

@@ -15,6 +15,10 @@ def checked(estimator: Any, X: Array) -> Array:
     return validate_data(estimator, X, reset=False, dtype=np.float64)
 
 
+def row_weights(sample_weight: Array | None, rows: int) -> Array:
+    return np.ones(rows) if sample_weight is None else np.asarray(sample_weight, float)
+
+
 class Classifier(ClassifierMixin, BaseEstimator):
     def _prepare(self, X: Array, y: Array) -> tuple[Array, Array]:
         """Validate, note the classes, and number them from 0."""

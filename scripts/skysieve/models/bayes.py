@@ -1,14 +1,14 @@
 """Generative classifiers: a density for each class, and Bayes' rule."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from sklearn.mixture import GaussianMixture
 
 from skysieve.arrays import Array, evenly
-from skysieve.models.base import ProbabilisticClassifier
+from skysieve.models.base import ProbabilisticClassifier, row_weights
 from skysieve.models.kernels import log_kernel_sums
+from skysieve.models.mixture import Mixture
 
 
 class BinnedNB(ProbabilisticClassifier):
@@ -53,7 +53,6 @@ class GMMBayes(ProbabilisticClassifier):
         reg_covar: float = 1e-5,
         tol: float = 1e-3,
         max_iter: int = 100,
-        n_init: int = 1,
         max_rows: int | None = None,
         random_state: int | None = 0,
     ) -> None:
@@ -62,30 +61,31 @@ class GMMBayes(ProbabilisticClassifier):
         self.reg_covar = reg_covar
         self.tol = tol
         self.max_iter = max_iter
-        self.n_init = n_init
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def fit(self, X: Array, y: Array) -> Self:
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         X, y = self._prepare(X, y)
-        sizes = np.bincount(y)
-        options = self.get_params()
-        wanted, most = options.pop("n_components"), options.pop("max_rows") or len(y)
+        weight = row_weights(sample_weight, len(y))
+        members = [np.flatnonzero(y == label) for label in range(len(self.classes_))]
+        members = [rows[evenly(len(rows), self.max_rows or len(y))] for rows in members]
+        wanted: Any = self.n_components
         if isinstance(wanted, str) and wanted == "auto":
             parameters = (X.shape[1] + 1) * (X.shape[1] + 2) / 2
-            wanted = np.clip(np.sqrt(np.minimum(sizes, most) / parameters / 2), 1, 12).astype(int)
-        if np.size(wanted) not in (1, len(sizes)):
-            raise ValueError(f"n_components gives {np.size(wanted)} counts for {len(sizes)} classes.")
-        self.log_prior_ = np.log(sizes / len(y))
+            wanted = [int(np.clip(np.sqrt(len(rows) / parameters / 2), 1, 12)) for rows in members]
+        if np.size(wanted) not in (1, len(members)):
+            raise ValueError(f"n_components gives {np.size(wanted)} counts for {len(members)} classes.")
+        self.log_prior_ = np.log(np.bincount(y, weight) / weight.sum())
+        counts = np.broadcast_to(wanted, len(members)).tolist()
         self.mixtures_ = [
-            GaussianMixture(count, **options).fit(X[y == label][evenly(sizes[label], most)])
-            for label, count in enumerate(np.broadcast_to(wanted, sizes.shape).tolist())
+            Mixture(X[rows], weight[rows], count, self.get_params())
+            for rows, count in zip(members, counts, strict=True)
         ]
-        self.n_iter_ = max(mixture.n_iter_ for mixture in self.mixtures_)
+        self.n_iter_ = max(mixture.n_iter for mixture in self.mixtures_)
         return self
 
     def _log_joint(self, X: Array) -> Array:
-        return self.log_prior_ + np.column_stack([mixture.score_samples(X) for mixture in self.mixtures_])
+        return self.log_prior_ + np.array([mixture.log_density(X) for mixture in self.mixtures_]).T
 
 
 class KDEBayes(ProbabilisticClassifier):
@@ -96,7 +96,7 @@ class KDEBayes(ProbabilisticClassifier):
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         X, y = self._prepare(X, y)
-        weight = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        weight = row_weights(sample_weight, len(y))
         self.members_ = [(X[y == label], weight[y == label]) for label in range(len(self.classes_))]
         if self.bandwidth == "scott":
             rare = min((rows for rows, _ in self.members_), key=len)

@@ -31,11 +31,7 @@ class Fitted:
 
     def _block(self, X: Array, points: list[Params]) -> Array:
         X = self.scaler(X[:, : self.n_features])
-        raw = (
-            SWEEPS[self.sweep](self.estimator, X, points, self.y)
-            if self.sweep
-            else [plain(self.estimator, X)]
-        )
+        raw = SWEEPS[self.sweep](self.estimator, X, points, self.y) if self.sweep else [plain(self.estimator, X)]
         scores = np.stack(raw, axis=1).astype(float, copy=False)
         if not np.isfinite(scores).all():
             raise ValueError("The model's scores are not finite.")

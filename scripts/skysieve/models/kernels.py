@@ -17,9 +17,7 @@ def _factors(X: Array, centres: Array, gamma: float) -> tuple[Array, Array]:
     return left, right
 
 
-def kernel_sums(
-    X: Array, centres: Array, weights: Array, gamma: float, precision: type = np.float32
-) -> Array:
+def kernel_sums(X: Array, centres: Array, weights: Array, gamma: float, precision: type = np.float32) -> Array:
     """
     sum_j weights[j] exp(-gamma |x - centres[j]|^2) for each row x. The exponential is most of the
     cost, so by default it alone is taken in single precision, which is how libsvm holds its kernel.

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import validate_data
 
 from skysieve.arrays import Array, in_blocks
-from skysieve.models.base import ProbabilisticClassifier, checked
+from skysieve.models.base import ProbabilisticClassifier, checked, row_weights
 
 Layers = list[tuple[Array, Array]]
 
@@ -91,7 +91,7 @@ class _Network(BaseEstimator):
 class NetworkClassifier(ProbabilisticClassifier, _Network):
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         X, y = self._prepare(X, y)
-        weight = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        weight = row_weights(sample_weight, len(y))
         truth = np.eye(len(self.classes_), dtype=np.float32)[y]
         row_weight = weight.astype(np.float32)[:, None]
 

@@ -28,9 +28,7 @@ class KernelRidge(RegressorMixin, BaseEstimator):
         self.gamma_ = self.gamma / X.shape[1]
         self.centres_ = X[np.random.default_rng(self.random_state).permutation(len(X))[: self.n_components]]
         self.intercept_ = np.median(y)
-        penalty = self.alpha * (
-            rbf_kernel(self.centres_, gamma=self.gamma_) + 1e-6 * np.eye(len(self.centres_))
-        )
+        penalty = self.alpha * (rbf_kernel(self.centres_, gamma=self.gamma_) + 1e-6 * np.eye(len(self.centres_)))
         residual = y - self.intercept_
         for _ in range(2):
             limit = 2 * np.quantile(np.abs(residual), 0.9) or 1.0

@@ -7,7 +7,10 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from skysieve.arrays import Array, sigmoid, softmax
+from skysieve.models.leaf_masks import leaf_masks
 from skysieve.models.table import Params
+
+WORTH_TABLES = 10_000  # rows; fewer do not repay building the leaf masks
 
 
 def plain(estimator: Any, X: Array, **options: Any) -> Array:
@@ -51,7 +54,11 @@ def stages(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Arr
 
 
 def rounds(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Array]:
-    return [plain(estimator, X, num_iteration=point.get("n_estimators")) for point in points]
+    def scores(count: int | None) -> Array:
+        masks = leaf_masks(estimator, count) if len(X) >= WORTH_TABLES else None
+        return masks(X) if masks else plain(estimator, X, num_iteration=count)
+
+    return [scores(point.get("n_estimators")) for point in points]
 
 
 SWEEPS: dict[str, Callable[[Any, Array, list[Params], Array], list[Array]]] = {

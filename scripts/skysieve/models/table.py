@@ -14,9 +14,7 @@ class Model:
     defaults: Params = field(default_factory=dict)
     classifier_defaults: Params = field(default_factory=dict)
     grid: Params = field(default_factory=dict)
-    usual: tuple[
-        str, ...
-    ] = ()  # more parameters known to exist, which spares importing the estimator to check
+    usual: tuple[str, ...] = ()  # more parameters known to exist, which spares importing the estimator to check
     sweep: str | None = None  # the entry of sweeps.py by which one fit serves several grid points
     cost: float = 1.0  # rough seconds for one fit on 50,000 rows; orders and sizes the jobs
     max_rows: int | None = None
@@ -44,9 +42,7 @@ MODELS = {
         grid={"n_bins": [16, 64]},
         cost=0.05,
     ),
-    "lda": Model(
-        "linear discriminant analysis", "sklearn.discriminant_analysis.LinearDiscriminantAnalysis", cost=0.02
-    ),
+    "lda": Model("linear discriminant analysis", "sklearn.discriminant_analysis.LinearDiscriminantAnalysis", cost=0.02),
     "qda": Model(
         "quadratic discriminant analysis",
         "sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis",
@@ -58,11 +54,9 @@ MODELS = {
         "skysieve.models.bayes.GMMBayes",
         grid={"n_components": [1, 3, 5]},
         usual=("max_rows", "reg_covar", "tol"),
-        cost=0.3,
+        cost=0.15,
     ),
-    "kde_bayes": Model(
-        "kernel discriminant analysis", "skysieve.models.bayes.KDEBayes", cost=3, max_rows=KERNEL_ROWS
-    ),
+    "kde_bayes": Model("kernel discriminant analysis", "skysieve.models.bayes.KDEBayes", cost=3, max_rows=KERNEL_ROWS),
     "knn": Model(
         "nearest neighbours",
         *_both("sklearn.neighbors.KNeighbors"),
@@ -81,7 +75,7 @@ MODELS = {
         "support vector machine with a Gaussian kernel",
         "skysieve.models.svm.KernelSVM",
         grid={"gamma": ["scale"]},
-        cost=3,
+        cost=2,
         max_rows=KERNEL_ROWS,
     ),
     "tree": Model(
@@ -132,7 +126,7 @@ MODELS = {
             "min_child_samples",
         ),
         sweep="rounds",
-        cost=1.5,
+        cost=2.5,
     ),
     "mlp": Model(
         "scikit-learn's multi-layer perceptron",
@@ -146,7 +140,7 @@ MODELS = {
         *_both("skysieve.models.network.Network"),
         defaults={"scale": "robust"},
         usual=("hidden_layer_sizes", "weight_decay"),
-        cost=1.5,
+        cost=2,
     ),
     "kernel_ridge": Model(
         "ridge regression on Gaussian kernels at sampled rows",

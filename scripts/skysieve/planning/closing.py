@@ -18,9 +18,7 @@ def _commit() -> str:
     with suppress(OSError, subprocess.CalledProcessError):
         if (WORKFLOW / ".git").exists():
             command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-            return subprocess.run(
-                command, cwd=WORKFLOW, capture_output=True, text=True, check=True
-            ).stdout.strip()
+            return subprocess.run(command, cwd=WORKFLOW, capture_output=True, text=True, check=True).stdout.strip()
     for origin in WORKFLOW.parents[1].glob("skysieve-*.dist-info/direct_url.json"):
         return read_json(origin).get("vcs_info", {}).get("commit_id", "")
     return ""
@@ -49,17 +47,11 @@ def succeed(workflow: Any) -> None:
         lines += ["", f"{study}: {summary['answer']}", *(f"  Note: {each}" for each in summary["warnings"])]
         lines.append(f"  {folder.report}")
         tables = [Path(job.output.table) for job in jobs if job.rule.name in ("apply", "join")]
-        lines += [
-            f"  {_scored(read_json(account_of(each)))}" for each in tables if each.parent == folder.scored
-        ]
+        lines += [f"  {_scored(read_json(account_of(each)))}" for each in tables if each.parent == folder.scored]
         if folder.tracked.exists() and (reason := read_json(folder.tracked)["behind"]):
-            lines.append(
-                f"  Tracking is behind: {reason}\n  The results are complete, and the next run catches up."
-            )
+            lines.append(f"  Tracking is behind: {reason}\n  The results are complete, and the next run catches up.")
     if lines:
-        print(
-            *lines, "", f"All studies: {write_index()}. Every fit: skysieve ui", "", sep="\n", file=sys.stderr
-        )
+        print(*lines, "", f"All studies: {write_index()}. Every fit: skysieve ui", "", sep="\n", file=sys.stderr)
 
 
 def fail(workflow: Any) -> None:

@@ -2,32 +2,17 @@
 
 import math
 import re
-from pathlib import Path
 from typing import Any
 
-import yaml
-
 from skysieve.errors import SieveError, suggest
-from skysieve.fitting.grid import axes
-from skysieve.layout import RULES, WORKFLOW
+from skysieve.fitting.grid import axes, bundles
+from skysieve.layout import RULES
 from skysieve.limits import MAX_CANDIDATES
 from skysieve.models.table import ENSEMBLE, MODELS, lookup
 from skysieve.planning.schema import resource, validate, with_defaults, with_numbers
 from skysieve.stats.names import SELECTABLE
 
 Config = dict[str, Any]
-
-
-def default_config() -> Config:
-    """config.yaml in the working folder, or else the built-in studies."""
-    path = Path("config.yaml") if Path("config.yaml").exists() else WORKFLOW / "config.yaml"
-    try:
-        config = yaml.load(path.read_bytes(), yaml.CSafeLoader)
-    except yaml.YAMLError as error:
-        raise SieveError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(config, dict):
-        raise SieveError(f"{path} must be a mapping with the key `studies`.")
-    return config
 
 
 def _check_names(names: Any, kind: str, extra: str = "") -> None:
@@ -38,9 +23,7 @@ def _check_names(names: Any, kind: str, extra: str = "") -> None:
                 "starting with a letter or digit."
             )
         if twins := [other for other in names if other != name and other.lower() == name.lower()]:
-            raise SieveError(
-                f"The {kind} names '{name}' and '{twins[0]}' would share a folder on some disks."
-            )
+            raise SieveError(f"The {kind} names '{name}' and '{twins[0]}' would share a folder on some disks.")
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -61,9 +44,7 @@ def _source(source: Any) -> Config:
 def _counts(counts: Any, study: Config) -> list[int]:
     counts = sorted(map(int, set(_as_list(counts))))
     if counts[-1] > len(study["features"]):
-        raise SieveError(
-            f"n_features asks for {counts[-1]}, but there are {len(study['features'])} features."
-        )
+        raise SieveError(f"n_features asks for {counts[-1]}, but there are {len(study['features'])} features.")
     return counts
 
 
@@ -96,15 +77,24 @@ def _add_models(study: Config) -> None:
     if blend is not None and not (entries and study["cv_folds"]):
         raise SieveError("`ensemble` blends other models by their out-of-fold scores: it needs both.")
     if unknown := set(blend or ()) - {"max_members"}:
-        raise SieveError(
-            f"The model 'ensemble' has no parameter '{min(unknown)}'. Did you mean 'max_members'?"
-        )
+        raise SieveError(f"The model 'ensemble' has no parameter '{min(unknown)}'. Did you mean 'max_members'?")
     study["ensemble"] = None if blend is None else {"max_members": 6} | blend
     study["models"] = {name: _model(name, entry, study) for name, entry in entries.items()}
     models = study["models"].values()
     count = sum(math.prod(map(len, axes(each["grid"]).values())) * len(each["n_features"]) for each in models)
     if count > MAX_CANDIDATES:
         raise SieveError(f"The grids make {count:,} candidates, and the limit is {MAX_CANDIDATES:,}.")
+
+
+def _fit_jobs(study: Config) -> Config:
+    """Each fit job by name: its model, which share of that model's grid it takes, and how many fits that is."""
+    jobs = {}
+    for name, model in study["models"].items():
+        every, shares = range(len(bundles(model))), model["jobs"]
+        for part in every[:shares]:
+            fits = len(every[part::shares]) * (study["cv_folds"] + 1)
+            jobs[name if shares == 1 else f"{name}+{part}"] = {"name": name, "part": part, "fits": fits}
+    return jobs
 
 
 def _study(written: Config) -> Config:
@@ -125,8 +115,7 @@ def _study(written: Config) -> Config:
     metric = study.setdefault("select_by", metrics[0])
     regression = study["task"] == "regression"
     faults = {
-        f"select_by cannot be '{metric}' for {study['task']}. {suggest(metric, metrics)}": metric
-        not in metrics,
+        f"select_by cannot be '{metric}' for {study['task']}. {suggest(metric, metrics)}": metric not in metrics,
         "A feature is listed twice.": len(set(study["features"])) < len(study["features"]),
         "cv_folds must be 0, or 2 or more.": study["cv_folds"] == 1,
         "`group` needs `cv_scheme: stratified`.": study["group"] and study["cv_scheme"] != "stratified",
@@ -144,7 +133,7 @@ def _study(written: Config) -> Config:
         raise SieveError(fault)
     _check_names(study["apply_to"], "apply_to")
     _add_models(study)
-    return study
+    return study | {"fit_jobs": _fit_jobs(study)}
 
 
 def resolve(written: Config) -> Config:

@@ -22,9 +22,7 @@ def _imported_by(file: Path) -> set[Path]:
     for module, names in IMPORT.findall(file.read_text(encoding="utf-8")):
         base = PACKAGE.joinpath(*module.split("."))
         found |= (
-            {base / f"{name}.py" for name in re.findall(r"\w+", names)}
-            if base.is_dir()
-            else {base.with_suffix(".py")}
+            {base / f"{name}.py" for name in re.findall(r"\w+", names)} if base.is_dir() else {base.with_suffix(".py")}
         )
     return set(filter(Path.is_file, found))
 
@@ -32,9 +30,7 @@ def _imported_by(file: Path) -> set[Path]:
 @cache
 def code(script: str, *also: str) -> str:
     """A digest of the package's modules that the script imports, directly or not, and of those in `also`."""
-    waiting = _imported_by(WORKFLOW / "scripts" / f"{script}.py") | {
-        f for each in also for f in PACKAGE.glob(each)
-    }
+    waiting = _imported_by(WORKFLOW / "scripts" / f"{script}.py") | {f for each in also for f in PACKAGE.glob(each)}
     seen: set[Path] = set()
     while waiting:
         seen |= waiting
@@ -57,11 +53,7 @@ def versions(*libraries: str) -> dict[str, str | None]:
 
 def catalogues(pattern: str) -> list[Path]:
     path = Path(pattern).expanduser()
-    found = (
-        [path]
-        if path.is_file()
-        else sorted(filter(Path.is_file, map(Path, glob.glob(str(path), recursive=True))))
-    )
+    found = [path] if path.is_file() else sorted(filter(Path.is_file, map(Path, glob.glob(str(path), recursive=True))))
     if not found:
         beside = [str(each) for each in path.parent.glob("*") if each.is_file() and each.name[0] != "."]
         raise SieveError(f"There is no file '{pattern}'. {suggest(path, sorted(beside)) if beside else ''}")

@@ -1,24 +1,25 @@
 """What the rules ask of the config. Each job has one param, `spec`: all that its result depends on."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import wraps
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from snakemake.utils import available_cpu_count, update_config
+from snakemake.utils import update_config
 
 from skysieve import __version__
 from skysieve.errors import SieveError, redact
 from skysieve.files import canonical, text_digest, write_text
-from skysieve.fitting.grid import bundles
 from skysieve.job import ERROR
 from skysieve.layout import CACHE, WORKFLOW, Folder
 from skysieve.models.table import MODELS, OPTIONS, lookup
-from skysieve.planning import fingerprint, sizing
-from skysieve.planning.config import default_config, resolve
+from skysieve.planning import fingerprint
+from skysieve.planning.config import resolve
+from skysieve.planning.config_file import default_config, read_config
 from skysieve.planning.fingerprint import code, versions
 from skysieve.plots.captions import CAPTIONS
 from skysieve.tracking import state
@@ -48,14 +49,25 @@ def _spec(code_digest: str, libraries: tuple[str, ...] = (), **config: Any) -> s
     return canonical(config | {"code": code_digest, "versions": versions(*libraries)})
 
 
+def prepare_interpreter() -> None:
+    # Jobs must import the code that was fingerprinted, even if another skysieve is installed.
+    search = [str(WORKFLOW / "scripts"), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
+    # Snakemake puts the interpreter's path on a command line unquoted, so one with a space is found by name.
+    if shlex.quote(sys.executable) != sys.executable:
+        folder, sys.executable = os.path.split(sys.executable)
+        os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
+
+
 class Plan:
     @plainly
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
-        written = {} if workflow.overwrite_configfiles else default_config()
+        for path in workflow.overwrite_configfiles:
+            read_config(Path(path))  # Snakemake has merged these into `config`, but lets a repeated key pass
+        written = {} if workflow.overwrite_configfiles else read_config(default_config())
         update_config(written, config)
         resolved = resolve(written)
-        self.workflow, self.studies, self.listed = workflow, resolved["studies"], resolved["listed"]
-        self._bundles = cache(lambda study, name: len(bundles(self.studies[study]["models"][name])))
+        self.studies, self.listed = resolved["studies"], resolved["listed"]
         self._check_parameters()
         sources = [source for study in self.studies.values() for source in study["data"] + study["test_data"]]
         # What the scripts and captions need that must not rerun anything.
@@ -63,9 +75,6 @@ class Plan:
         config["addresses"] = {source["sha256"]: source["url"] for source in sources if "url" in source}
         config["data_dirs"] = [*resolved["data_dirs"], os.environ.get("ASTROML_DATA", "~/astroML_data")]
         config["captions"] = CAPTIONS
-        # Jobs must import the code that was fingerprinted, even if another skysieve is installed.
-        search = [str(WORKFLOW / "scripts"), os.environ.get("PYTHONPATH")]
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))
 
     def _check_parameters(self) -> None:
         """Only a name that the table does not use itself needs the estimator, and a second to import it."""
@@ -73,8 +82,7 @@ class Plan:
             (model["estimator"], study["task"], sorted(model["grid"]))
             for study in self.studies.values()
             for model in study["models"].values()
-            if model["estimator"] not in MODELS
-            or set(model["grid"]) - lookup(model["estimator"]).names - set(OPTIONS)
+            if model["estimator"] not in MODELS or set(model["grid"]) - lookup(model["estimator"]).names - set(OPTIONS)
         ]
         passed = CACHE / "checked" / text_digest([unusual, versions("scikit-learn")]) if unusual else None
         if passed and not passed.exists() and find_spec("sklearn"):
@@ -86,8 +94,9 @@ class Plan:
 
     def targets(self, study: str) -> list[str]:
         folder, surveys = Folder(study), self.studies[study]["apply_to"]
+        results = [folder.report, folder.leaderboard, folder.summary, folder.figures, folder.model]
         scored = [folder.scored / f"{name}.{survey['format']}" for name, survey in surveys.items()]
-        return list(map(str, [folder.report, folder.leaderboard, folder.model, folder.tracked, *scored]))
+        return list(map(str, [*results, folder.tracked, *scored]))
 
     @plainly
     def fetch(self, wildcards: Any) -> str:
@@ -98,75 +107,28 @@ class Plan:
             return [{"path": str(file), "sha256": fingerprint.content(file)} for file in files]
 
         study = self.studies[wildcards.study]
-        roles = {
-            role: [each for source in study[role] for each in pinned(source)]
-            for role in ("data", "test_data")
-        }
+        roles = {role: [each for source in study[role] for each in pinned(source)] for role in ("data", "test_data")}
         digests = [each["sha256"] for role in roles.values() for each in role if "sha256" in each]
         if len(set(digests)) < len(digests):
-            raise SieveError(
-                f"study '{wildcards.study}': The same content is listed twice in data and test_data."
-            )
-        return _spec(code("fetch"), **roles)
+            raise SieveError(f"study '{wildcards.study}': The same content is listed twice in data and test_data.")
+        return _spec(code("fetch"), (), **roles)
 
     def split(self, wildcards: Any) -> str:
         return _spec(code("split"), **{key: self.studies[wildcards.study][key] for key in SPLIT_KEYS})
 
-    def _parts(self, study: str) -> dict[str, tuple[str, int]]:
-        """Each fit job's name, with its model and its share of that model's grid."""
-        return {
-            name if model["jobs"] == 1 else f"{name}+{index}": (name, index)
-            for name, model in self.studies[study]["models"].items()
-            for index in range(min(model["jobs"], self._bundles(study, name)))
-        }
-
     def fits(self, wildcards: Any) -> list[str]:
-        return [str(Folder(wildcards.study).fit(part)) for part in self._parts(wildcards.study)]
+        return [str(Folder(wildcards.study).fit(part)) for part in self.studies[wildcards.study]["fit_jobs"]]
 
     def fit(self, wildcards: Any) -> str:
         study = self.studies[wildcards.study]
-        name, index = self._parts(wildcards.study)[wildcards.part]
-        model = study["models"][name]
+        job = study["fit_jobs"][wildcards.part]
+        model = study["models"][job["name"]]
         module = str(lookup(model["estimator"]).estimator(study["task"])).split(".")[:-1]
         # The estimator is imported by name, so the imports do not lead to it.
-        own = (
-            [*Path().glob(f"{module[0]}.py"), *Path(module[0]).glob("**/*.py")]
-            if model["estimator"] not in MODELS
-            else []
-        )
+        own = [] if model["estimator"] in MODELS else [*Path().glob(f"{module[0]}.py"), *Path(module[0]).rglob("*.py")]
         libraries = NUMERIC if module[0] in ("skysieve", "sklearn") else (*NUMERIC, module[0])
         digest = text_digest([code("fit", "models/*.py"), sorted(map(fingerprint.digest, own))])
-        return _spec(digest, libraries, name=name, model=model, part=index)
-
-    def _seconds(self, study: str, part: str) -> float:
-        """A rough guess at a fit job's time on 50,000 rows."""
-        name = self._parts(study)[part][0]
-        model, folds = self.studies[study]["models"][name], self.studies[study]["cv_folds"]
-        cost = lookup(model["estimator"]).cost / (3 if model["grid"].get("thin") is True else 1)
-        return 1 + cost * (folds + 1) * self._bundles(study, name) / model["jobs"]
-
-    def fit_priority(self, wildcards: Any) -> int:
-        return min(999, round(self._seconds(wildcards.study, wildcards.part)))
-
-    def fit_work(self, wildcards: Any) -> float:
-        return self._seconds(wildcards.study, wildcards.part) * max(1, sizing.dataset_mb(wildcards) / 2)
-
-    def spare_threads(self, most: int) -> int:
-        """More processes than this machine has cores would only slow each other down."""
-        return (
-            min(most, available_cpu_count())
-            if self.workflow.is_main_process and self.workflow.local_exec
-            else most
-        )
-
-    def fit_threads(self, wildcards: Any) -> int:
-        """A job gets cores in proportion to its share of the study's work, up to its number of fits."""
-        study, name = wildcards.study, self._parts(wildcards.study)[wildcards.part][0]
-        seconds = {part: self._seconds(study, part) for part in self._parts(study)}
-        cores = self.workflow.resource_settings.cores or 8
-        share = round(1.2 * cores * seconds[wildcards.part] / sum(seconds.values()))
-        fits = self._bundles(study, name) * (self.studies[study]["cv_folds"] + 1)
-        return max(1, self.spare_threads(min(share, fits, 16, int(seconds[wildcards.part]))))
+        return _spec(digest, libraries, name=job["name"], model=model, part=job["part"])
 
     def evaluate(self, wildcards: Any) -> str:
         study = self.studies[wildcards.study]
@@ -194,9 +156,8 @@ class Plan:
 
     def apply(self, wildcards: Any) -> str:
         survey = self.studies[wildcards.study]["apply_to"][wildcards.survey]
-        path = self._survey_files(wildcards)[
-            0 if wildcards.place == "scored" else int(Path(wildcards.place).name)
-        ]
+        index = 0 if wildcards.place == "scored" else int(Path(wildcards.place).name)
+        path = self._survey_files(wildcards)[index]
         config = {key: survey[key] for key in ("keep", "columns", "positive_fraction")}
         # A survey may be far too large to read for a checksum, so its size and time stand for its content.
         return _spec(code("apply"), path=str(path), stamp=fingerprint.stamp(path), **config)

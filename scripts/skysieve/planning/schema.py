@@ -30,7 +30,7 @@ def with_numbers(value: Any) -> Any:
         return [with_numbers(each) for each in value]
     if isinstance(value, str) and re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", value):
         return int(value) if value.lstrip("+-").isdigit() else float(value)
-    words = {"true": True, "false": False, "True": True, "False": False, "None": None, "null": None}
+    words = {"true": True, "false": False, "True": True, "False": False, "None": None}
     return words.get(value, value) if isinstance(value, str) else value
 
 
@@ -65,6 +65,4 @@ def validate(config: dict[str, Any]) -> None:
 def with_defaults(value: dict[str, Any], section: str | None) -> dict[str, Any]:
     schema = resource("config.schema.yaml")
     properties = (schema["$defs"][section] if section else schema)["properties"]
-    return {
-        key: copy.deepcopy(each["default"]) for key, each in properties.items() if "default" in each
-    } | value
+    return {key: copy.deepcopy(each["default"]) for key, each in properties.items() if "default" in each} | value

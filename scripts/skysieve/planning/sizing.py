@@ -1,11 +1,14 @@
-"""Memory and run time for a job, scaled from its input, and doubled on each retry."""
+"""What a job asks for: its priority, cores, memory and time. None of it affects a result."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from snakemake.utils import available_cpu_count
+
 from skysieve.files import read_json
 from skysieve.layout import Folder
+from skysieve.models.table import lookup
 
 Size = Callable[[Any], float]
 
@@ -17,17 +20,13 @@ def dataset_mb(wildcards: Any) -> float:
 
 def catalogue_mb(wildcards: Any) -> float:
     listing = Folder(wildcards.study).fetched / "files.json"
-    files = (
-        [Path(file["path"]) for role in read_json(listing).values() for file in role]
-        if listing.exists()
-        else []
-    )
-    return (
-        sum(file.stat().st_size * (4 if file.suffix == ".gz" else 1) for file in files if file.exists()) / 1e6
-    )
+    files = [Path(file["path"]) for role in read_json(listing).values() for file in role] if listing.exists() else []
+    return sum(file.stat().st_size * (4 if file.suffix == ".gz" else 1) for file in files if file.exists()) / 1e6
 
 
 def memory(size: Size, per_mb: float) -> Callable[..., int]:
+    """Doubled on each retry. Naming `input` makes Snakemake wait for the inputs before it asks."""
+
     def mem_mb(wildcards: Any, input: Any, threads: int, attempt: int) -> int:
         return int((700 + (300 + per_mb * size(wildcards)) * threads) * 2 ** (attempt - 1))
 
@@ -39,3 +38,36 @@ def minutes(size: Size, per_unit: float) -> Callable[..., int]:
         return int((10 + per_unit * size(wildcards)) * 2 ** (attempt - 1))
 
     return runtime
+
+
+class Effort:
+    """Long jobs start first and get the cores."""
+
+    def __init__(self, workflow: Any, studies: dict[str, Any]) -> None:
+        self.workflow, self.studies = workflow, studies
+
+    def _seconds(self, study: str, part: str) -> float:
+        """A rough guess at a fit job's time on 50,000 rows."""
+        job = self.studies[study]["fit_jobs"][part]
+        model = self.studies[study]["models"][job["name"]]
+        return 1 + job["fits"] * lookup(model["estimator"]).cost / (3 if model["grid"].get("thin") is True else 1)
+
+    def priority(self, wildcards: Any) -> int:
+        return min(999, round(self._seconds(wildcards.study, wildcards.part)))
+
+    def seconds(self, wildcards: Any) -> float:
+        return self._seconds(wildcards.study, wildcards.part) * max(1, dataset_mb(wildcards) / 2)
+
+    def up_to(self, most: int) -> int:
+        """More processes than this machine has cores would only slow each other down."""
+        here = self.workflow.is_main_process and self.workflow.local_exec
+        return max(1, min(most, available_cpu_count()) if here else most)
+
+    def threads(self, wildcards: Any) -> int:
+        """In proportion to the job's share of the study's work, up to its number of fits."""
+        jobs = self.studies[wildcards.study]["fit_jobs"]
+        seconds = {part: self._seconds(wildcards.study, part) for part in jobs}
+        own, cores = seconds[wildcards.part], self.workflow.resource_settings.cores or 8
+        return self.up_to(
+            min(round(1.2 * cores * own / sum(seconds.values())), jobs[wildcards.part]["fits"], int(own), 16)
+        )

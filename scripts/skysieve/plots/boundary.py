@@ -51,9 +51,7 @@ def _plane(axes: Axes, study: Study, row: Row, contours: bool = False) -> list[L
     else:
         tints = np.array([to_rgb(COLOURS[k % len(COLOURS)]) for k in range(scores.shape[2])])
         axes.imshow(np.clip(0.75 + 0.25 * scores @ tints, 0, 1), interpolation="none", **frame)
-        leads = [
-            scores[..., k] - np.delete(scores, k, 2).max(axis=2) for k in np.unique(scores.argmax(axis=2))
-        ]
+        leads = [scores[..., k] - np.delete(scores, k, 2).max(axis=2) for k in np.unique(scores.argmax(axis=2))]
     for lead in leads:
         if lead.min() < 0 < lead.max():
             axes.contour(x, y, lead, [0], colors="black", linewidths=1.2, zorder=4)

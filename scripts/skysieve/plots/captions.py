@@ -18,7 +18,6 @@ CAPTIONS = {
     "tree": "The first cuts of the best decision tree. A row that meets a cut's condition goes up.",
     "model": "A model's decision boundary and score over the first two features, or its fitted against true "
     "values, beside its test rates for each grid point.",
-    "boundary": "A model's boundary with contours of its probability, over training (circles) and test "
-    "(squares) rows.",
+    "boundary": "A model's boundary with contours of its probability, over training (circles) and test (squares) rows.",
     "validation": "A model's score on the training rows and in cross-validation, along one parameter.",
 }

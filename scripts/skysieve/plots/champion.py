@@ -54,15 +54,11 @@ def selection_figure(study: Study) -> Figure:
     entries = study.details["selection_function"]
     features = list(dict.fromkeys(entry["feature"] for entry in entries))
     columns, bands = min(len(features), 4), -(-len(features) // 4)
-    figure, cells = panels(
-        2 + 2 * columns, 0.6 + 3.4 * bands, 2 * bands, columns, right=1.3, wspace=0.25, hspace=0.45
-    )
+    figure, cells = panels(2 + 2 * columns, 0.6 + 3.4 * bands, 2 * bands, columns, right=1.3, wspace=0.25, hspace=0.45)
     cells = cells.reshape(bands, 2, columns).transpose(0, 2, 1).reshape(-1, 2)
     for place, (feature, pair) in enumerate(zip(features, cells, strict=False)):
         for axes, metric in zip(pair, ("completeness", "contamination"), strict=True):
-            for index, entry in enumerate(
-                [each for each in entries if each["feature"] == feature][: len(COLOURS)]
-            ):
+            for index, entry in enumerate([each for each in entries if each["feature"] == feature][: len(COLOURS)]):
                 _rates(axes, entry["x"], entry[metric], index, study.classes[entry["class"]])
             axes.set(ylim=(-0.04, 1.04), yticks=[0, 0.5, 1], ylabel="" if place % 4 else metric)
             axes.locator_params("x", nbins=3)

@@ -64,13 +64,9 @@ def validation_figure(study: Study, model: str, key: str) -> Figure:
     def rest(row: Row) -> tuple[int, dict[str, Any]]:
         return row["n_features"], row["params"] | {key: None}
 
-    rows = sorted(
-        (row for row in study.models[model] if rest(row) == rest(leader)), key=lambda row: row["params"][key]
-    )
+    rows = sorted((row for row in study.models[model] if rest(row) == rest(leader)), key=lambda row: row["params"][key])
     x = [row["params"][key] for row in rows]
-    for index, (name, prefix) in enumerate(
-        (("training", "train_"), ("cross-validation", "cv_"), ("test", ""))
-    ):
+    for index, (name, prefix) in enumerate((("training", "train_"), ("cross-validation", "cv_"), ("test", ""))):
         if prefix + study.metric in leader["metrics"]:
             axes.plot(x, [row["metrics"][prefix + study.metric] for row in rows], label=name, **line(index))
     if x[0] > 0 and x[-1] / x[0] >= 100:

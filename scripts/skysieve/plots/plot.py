@@ -56,6 +56,4 @@ def plot(spec: dict[str, Any], folder: Folder, workers: int) -> None:
     list(ordered_map(draw, figures, workers))
     write_json(folder.plotted / "figures.json", list(figures))
     pictures = [folder.figures / f"{name}.png" for name in figures]
-    journal.write(
-        folder.plotted, "plot", [journal.run("plot", {}, {"figures": len(figures)}, pictures)], spec
-    )
+    journal.write(folder.plotted, "plot", [journal.run("plot", {}, {"figures": len(figures)}, pictures)], spec)

@@ -30,9 +30,7 @@ def _against_truth(axes: Axes, study: Study, fit: Array, title: str, metrics: di
     )
 
 
-def _beside(
-    study: Study, fit: Array, title: str, metrics: dict[str, float], right: float
-) -> tuple[Figure, Array]:
+def _beside(study: Study, fit: Array, title: str, metrics: dict[str, float], right: float) -> tuple[Figure, Array]:
     figure, cells = panels(7.2 + right, 3.9, 2, 2, right=right, wspace=0.35, hspace=0.12)
     _against_truth(span_rows(cells), study, fit, title, metrics)
     return figure, cells[:, 1]
@@ -53,9 +51,7 @@ def residuals_figure(study: Study) -> Figure:
     error = (fit - y) / (1 + y) if redshift else fit - y
     bins = np.array_split(np.argsort(y), int(np.clip(len(y) // 50, 1, 10)))
     x, bias = ([np.median(values[rows]) for rows in bins] for values in (y, error))
-    scatter = [
-        1.4826 * np.median(np.abs(error[rows] - middle)) for rows, middle in zip(bins, bias, strict=True)
-    ]
+    scatter = [1.4826 * np.median(np.abs(error[rows] - middle)) for rows, middle in zip(bins, bias, strict=True)]
     cells[0].axhline(0, color="0.6", linestyle=":")
     cells[0].set_title("(fitted - true) / (1 + true)" if redshift else "fitted - true", loc="left")
     for axes, values, name in zip(cells, (bias, scatter), ("bias", "scatter (σ_MAD)"), strict=True):

@@ -20,12 +20,8 @@ class Study:
         self.metric: str = self.summary["select_by"]
         names, target = self.summary["class_names"], self.summary["target"]
         # A bare 0 or 1 in a legend says nothing.
-        self.classes: list[str] = [
-            f"{target} {name}" if name.lstrip("-").isdigit() else name for name in names
-        ]
+        self.classes: list[str] = [f"{target} {name}" if name.lstrip("-").isdigit() else name for name in names]
 
     def best(self, model: str, n_features: int | None = None) -> Row:
         """Without cross-validation, this is the middle of the model's grid."""
-        return best(
-            (row for row in self.models[model] if n_features in (None, row["n_features"])), self.metric
-        )
+        return best((row for row in self.models[model] if n_features in (None, row["n_features"])), self.metric)

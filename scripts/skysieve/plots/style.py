@@ -68,8 +68,6 @@ def legend_beside(axes: Axes, **options: Any) -> None:
 
 def save(figure: Figure, stem: Path, simulated: bool) -> None:
     if simulated:
-        figure.text(
-            0.995, 0.995, "simulated data", ha="right", va="top", color=COLOURS[1], weight="bold", size=8
-        )
+        figure.text(0.995, 0.995, "simulated data", ha="right", va="top", color=COLOURS[1], weight="bold", size=8)
     figure.savefig(f"{stem}.png", pil_kwargs={"compress_level": 3})
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})

@@ -24,9 +24,7 @@ def open_parquet(path: Path) -> Source:
     def read(names: Sequence[str]) -> Iterator[Batch]:
         for batch in file.iter_batches(BATCH_ROWS, columns=names, use_threads=False):
             columns = {name: batch[name] for name in names}
-            yield {
-                n: c.dictionary_decode() if pa.types.is_dictionary(c.type) else c for n, c in columns.items()
-            }
+            yield {n: c.dictionary_decode() if pa.types.is_dictionary(c.type) else c for n, c in columns.items()}
 
     return Source(path, file.schema_arrow.names, read, file.metadata.num_rows)
 
@@ -43,14 +41,10 @@ def _records(path: Path, offset: int, dtype: np.dtype, rows: int) -> Iterator[Ar
 def open_npy(path: Path) -> Source:
     with open_bytes(path) as stream:
         version, form = np.lib.format.read_magic(stream), np.lib.format
-        shape, _, dtype = (form.read_array_header_1_0 if version == (1, 0) else form.read_array_header_2_0)(
-            stream
-        )
+        shape, _, dtype = (form.read_array_header_1_0 if version == (1, 0) else form.read_array_header_2_0)(stream)
         offset = stream.tell()
     if dtype.hasobject:
-        raise SieveError(
-            f"{path} holds pickled Python objects, which are never loaded. Save text as 'U' or 'S'."
-        )
+        raise SieveError(f"{path} holds pickled Python objects, which are never loaded. Save text as 'U' or 'S'.")
     if not dtype.names or len(shape) != 1:
         raise SieveError(f"{path} is a plain array with no column names. Save a structured array.")
     columns = scalar_columns(dtype)
@@ -96,16 +90,12 @@ def open_fits(path: Path) -> Source:
         )
     # Variable-length and bit arrays are no features, and are not offered.
     columns = {
-        name: place
-        for name, place in scalar_columns(dtype).items()
-        if not set("PQX") & set(described[place[0]].format)
+        name: place for name, place in scalar_columns(dtype).items() if not set("PQX") & set(described[place[0]].format)
     }
 
     def read(names: Sequence[str]) -> Iterator[Batch]:
         places = {name: columns[name] for name in names}
         for block in _records(path, offset, dtype, rows):
-            yield {
-                name: _physical(block[field][at], described[field]) for name, (field, at) in places.items()
-            }
+            yield {name: _physical(block[field][at], described[field]) for name, (field, at) in places.items()}
 
     return Source(path, list(columns), read, rows)

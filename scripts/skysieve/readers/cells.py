@@ -51,7 +51,7 @@ def numbers(column: pa.Array) -> tuple[Array, Array | None]:
 def label(value: object) -> str | None:
     """One spelling for a label, whether it came as text, bytes, a number or a boolean."""
     text = (value.decode() if isinstance(value, bytes) else str(value)).strip(PADDING + "\0")
-    # "none" and "NA" are blanks among numbers, but a class may well be called so.
+    # These three are blanks among numbers, but a class may well be called so.
     if value is None or (re.fullmatch(BLANK, text) and text.casefold() not in ("none", "-", "?")):
         return None
     if text.casefold() in ("true", "false"):

@@ -72,9 +72,7 @@ def open_delimited(path: Path, columns: Sequence[str] | None) -> Source:
             table = csv.read_csv(
                 pa.BufferReader(block),
                 csv.ReadOptions(column_names=dialect.names, use_threads=False, block_size=len(block) + 1),
-                csv.ParseOptions(
-                    delimiter=dialect.separator, newlines_in_values=True, invalid_row_handler=note
-                ),
+                csv.ParseOptions(delimiter=dialect.separator, newlines_in_values=True, invalid_row_handler=note),
                 csv.ConvertOptions(
                     include_columns=names,
                     column_types=dict.fromkeys(names, pa.string()),

@@ -15,9 +15,7 @@ def from_table(path: Path, table: Any) -> Source:
     columns = scalar_columns(table.dtype)
 
     def read(names: Sequence[str]) -> Iterator[Batch]:
-        whole = {
-            name: to_arrow(np.ma.asarray(table[columns[name][0]].data)[columns[name][1]]) for name in names
-        }
+        whole = {name: to_arrow(np.ma.asarray(table[columns[name][0]].data)[columns[name][1]]) for name in names}
         for start in range(0, len(table), BATCH_ROWS):
             yield {name: column.slice(start, BATCH_ROWS) for name, column in whole.items()}
 

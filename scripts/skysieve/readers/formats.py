@@ -13,9 +13,7 @@ from skysieve.readers.source import Source, open_bytes, unreadable
 
 
 def _refuse(kind: str, path: Path) -> Source:
-    raise SieveError(
-        f"{path} is {kind}, which skysieve does not read. Save it as UTF-8 CSV, FITS or Parquet."
-    )
+    raise SieveError(f"{path} is {kind}, which skysieve does not read. Save it as UTF-8 CSV, FITS or Parquet.")
 
 
 # Patterns that match the start of the file. Whatever matches none is delimited text.

@@ -62,12 +62,7 @@ def _separator(lines: list[str]) -> tuple[str, int]:
     # Any table of numbers splits at its spaces and decimal commas too, so a near tie goes to the order.
     slack = len(lines) // 10
     fair = [s for s in SEPARATORS if found[s][0] and found[s][1] >= best[1] - slack]
-    if (
-        fair[0] in "\t,"
-        and " " in fair
-        and found[" "][1:] > found[fair[0]][1:]
-        and _ragged(lines[-1], fair[0])
-    ):
+    if fair[0] in "\t," and " " in fair and found[" "][1:] > found[fair[0]][1:] and _ragged(lines[-1], fair[0]):
         return " ", found[" "][2]
     return fair[0], found[fair[0]][2]
 

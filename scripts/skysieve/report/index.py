@@ -9,8 +9,6 @@ from skysieve.report.templates import render
 
 def write_index() -> Path:
     folders = [Folder(path.name) for path in sorted(RESULTS.iterdir())]
-    summaries = [
-        read_json(each.summary) for each in folders if each.report.exists() and each.summary.exists()
-    ]
+    summaries = [read_json(each.summary) for each in folders if each.report.exists() and each.summary.exists()]
     render("index.html.j2", RESULTS / "index.html", summaries=summaries)
     return RESULTS / "index.html"

@@ -25,6 +25,4 @@ def write_report(folder: Folder) -> None:
     figures.sort(key=lambda figure: list(CAPTIONS).index(figure["kind"]))
     measured = {name for row in rows for name in row["metrics"]}
     metrics = [name for name in dict.fromkeys((summary["select_by"], *SHOWN)) if name in measured]
-    render(
-        "report.html.j2", folder.report, s=summary, rows=rows, figures=figures, metrics=metrics, spoken=spoken
-    )
+    render("report.html.j2", folder.report, s=summary, rows=rows, figures=figures, metrics=metrics, spoken=spoken)

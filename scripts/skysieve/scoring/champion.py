@@ -53,10 +53,7 @@ class Champion:
         return {
             "prediction": pa.array(self.class_names).take(pa.array(values.argmax(axis=1), mask=absent)),
             "probability": pa.array(values.max(axis=1), mask=absent),
-        } | {
-            f"probability_{name}": pa.array(values[:, k], mask=absent)
-            for k, name in enumerate(self.class_names)
-        }
+        } | {f"probability_{name}": pa.array(values[:, k], mask=absent) for k, name in enumerate(self.class_names)}
 
     def score(self, columns: Mapping[str, pa.Array], positive_fraction: float | None = None) -> pa.Table:
         """A row for each input row. One that cannot be scored gets nulls and a reason."""
@@ -73,7 +70,10 @@ class Champion:
         values = np.zeros((len(X), len(self.class_names)) if len(self.class_names) > 2 else len(X))
         outside = np.zeros(len(X), bool)
         if len(usable):
-            values[good], outside[good] = self.predict(usable), self.coverage.outside(usable)
+            cell, outside[good] = self.coverage.locate(usable)
+            # Rows that lie close together take the same branches of a tree, which the processor then foresees.
+            order = np.argsort(cell)
+            values[np.flatnonzero(good)[order]] = self.predict(usable.take(order, axis=0))
         result = self._answers(values, absent, positive_fraction)
         result["outside_training"] = pa.array(outside, mask=absent)
         result["reason"] = pa.array(reasons).take(pa.array(lacking, mask=good))

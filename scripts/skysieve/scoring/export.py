@@ -42,9 +42,7 @@ def export(champion: Champion, integer_columns: list[str], folder: Path) -> None
     }
     documents = {
         "MLmodel": {
-            "flavors": {
-                "python_function": flavour | {"env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"}}
-            },
+            "flavors": {"python_function": flavour | {"env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"}}},
             "signature": signature(champion, integer_columns),
             "metadata": {"format_version": FORMAT_VERSION, "simulated": champion.simulated},
             "mlflow_version": version("mlflow"),

@@ -28,14 +28,8 @@ def join(pieces: Sequence[Path], out: Path) -> None:
     schema = pa.schema(
         [(fields[0].name, _common({each.type for each in fields})) for fields in zip(*schemas, strict=True)]
     )
-    batches = (
-        batch
-        for piece in pieces
-        for batch in pq.ParquetFile(piece, pre_buffer=False).iter_batches(BATCH_ROWS)
-    )
-    WRITERS[out.suffix[1:]](
-        (pa.table(batch.columns, names=schema.names).cast(schema) for batch in batches), out
-    )
+    batches = (batch for piece in pieces for batch in pq.ParquetFile(piece, pre_buffer=False).iter_batches(BATCH_ROWS))
+    WRITERS[out.suffix[1:]]((pa.table(batch.columns, names=schema.names).cast(schema) for batch in batches), out)
     accounts = [read_json(account_of(piece)) for piece in pieces]
     total = {
         key: sum(each[key] for each in accounts)

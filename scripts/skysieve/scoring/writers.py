@@ -30,9 +30,7 @@ def _inert(column: Any) -> Any:
     if not is_text(column):
         return column
     column = column.cast(pa.string())
-    risky = pc.and_not(
-        pc.match_substring_regex(column, FORMULA), pc.match_substring_regex(column, PLAIN_NUMBER)
-    )
+    risky = pc.and_not(pc.match_substring_regex(column, FORMULA), pc.match_substring_regex(column, PLAIN_NUMBER))
     return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)
 
 
@@ -46,9 +44,7 @@ def write_csv(tables: Iterator[pa.Table], path: Path) -> None:
 def _fits_column(field: pa.Field, width: int, has_nulls: bool) -> tuple[dict[str, Any], Callable[[Any], Any]]:
     """The column's FITS description, and the function that gives its stored values."""
     if is_text(field):
-        return {
-            "format": f"{width}A"
-        }, lambda c: c.cast(pa.binary()).fill_null(b"").to_numpy(False).astype("S")
+        return {"format": f"{width}A"}, lambda c: c.cast(pa.binary()).fill_null(b"").to_numpy(False).astype("S")
     if pa.types.is_boolean(field.type):
         return {"format": "L"}, lambda c: pc.if_else(c, ord("T"), ord("F")).fill_null(0).to_numpy()
     if field.type == pa.uint64():
@@ -80,12 +76,8 @@ def write_fits(tables: Iterator[pa.Table], path: Path) -> None:
                 nulls[name] += column.null_count
                 if is_text(column):
                     width[name] = max(width[name], pc.max(pc.binary_length(column)).as_py() or 0)
-        columns = {
-            field.name: _fits_column(field, width[field.name], nulls[field.name] > 0) for field in schema
-        }
-        hdu = fits.BinTableHDU.from_columns(
-            [fits.Column(name, **form) for name, (form, _) in columns.items()]
-        )
+        columns = {field.name: _fits_column(field, width[field.name], nulls[field.name] > 0) for field in schema}
+        hdu = fits.BinTableHDU.from_columns([fits.Column(name, **form) for name, (form, _) in columns.items()])
         hdu.header["NAXIS2"] = file.metadata.num_rows
         with path.open("wb") as stream:
             stream.write((fits.PrimaryHDU().header.tostring() + hdu.header.tostring()).encode())

@@ -51,9 +51,7 @@ def _fit_curve(member: Array, score: Array) -> tuple[Array, Array]:
         return loss / len(rare), gradient / len(rare)
 
     bounds = [(None, None)] + [(1e-2, None)] * (len(knots) - 1)
-    best = minimize(
-        objective, np.append(0, np.ones(len(knots) - 1)), jac=True, bounds=bounds, method="L-BFGS-B"
-    )
+    best = minimize(objective, np.append(0, np.ones(len(knots) - 1)), jac=True, bounds=bounds, method="L-BFGS-B")
     return knots, basis(knots) @ (best.x * unit)
 
 

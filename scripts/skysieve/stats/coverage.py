@@ -34,10 +34,12 @@ class Coverage:
         cell = np.clip(place, 0, CELLS - 1).astype(np.int32) + 1
         return np.ravel_multi_index(tuple(cell.T), (CELLS + 2,) * cell.shape[1])
 
-    def outside(self, X: Array) -> Array:
+    def locate(self, X: Array) -> tuple[Array, Array]:
+        """Each row's cell, and whether it lies outside the covered region."""
         Z = self.scaler(X)
-        result = ~self.near.ravel()[self._cell(Z)]
+        cell = self._cell(Z)
+        result = ~self.near.ravel()[cell]
         for values, low, high in ((X, *self.box), (Z, self.low, self.high)):
             for column, least, most in zip(values.T, low, high, strict=True):
                 result |= (column < least) | (column > most)
-        return result
+        return cell, result

@@ -111,12 +111,8 @@ class Scorer:
             return _regression(self.y, scores, rows)
         return _classification(self.y, scores, decide(scores) if chosen is None else chosen, rows)
 
-    def values(
-        self, scores: Array, chosen: Array | None = None, weight: Array | None = None
-    ) -> dict[str, float]:
-        return {
-            name: float(value[0]) for name, value in self._measure(scores, chosen, Sample(weight)).items()
-        }
+    def values(self, scores: Array, chosen: Array | None = None, weight: Array | None = None) -> dict[str, float]:
+        return {name: float(value[0]) for name, value in self._measure(scores, chosen, Sample(weight)).items()}
 
     def replicates(self, scores: Array, chosen: Array | None = None) -> dict[str, Array]:
         return self._measure(scores, chosen, self.bootstrap)

@@ -103,9 +103,7 @@ class Publisher:
     def _fill(self, run_id: str, entry: dict[str, Any]) -> None:
         when = int(entry["time"] * 1000)
         metrics = [
-            Metric(name, value, when, 0)
-            for name, value in _named(entry["metrics"]).items()
-            if value is not None
+            Metric(name, value, when, 0) for name, value in _named(entry["metrics"]).items() if value is not None
         ]
         params = [
             Param(name, (value if isinstance(value, str) else canonical(value))[:6000])
@@ -147,9 +145,7 @@ class Publisher:
             self.client.restore_run(run_id)  # a deleted run cannot be tagged
         if tags.get(STATE) != "superseded":
             status = "KILLED" if run.info.status == "RUNNING" else run.info.status
-            self.client.update_run(
-                run_id, status, f"{run.info.run_name.removesuffix(' (superseded)')} (superseded)"
-            )
+            self.client.update_run(run_id, status, f"{run.info.run_name.removesuffix(' (superseded)')} (superseded)")
             self.client.set_tag(run_id, STATE, "superseded")
-        if tags["stage"] != "evaluate" and all(re.fullmatch(OWN_TAGS, name) for name in tags):
+        if tags.get("stage") != "evaluate" and all(re.fullmatch(OWN_TAGS, name) for name in tags):
             self.client.delete_run(run_id)

@@ -34,12 +34,10 @@ def roc_svg(title: str, curves: list[dict[str, list[int]]], class_names: list[st
     for index, (curve, name, colour) in enumerate(zip(curves, class_names[-len(curves) :], cycle(COLOURS))):
         members, others = curve["members"], curve["others"]
         pairs = zip([0, *others], [0, *members], strict=True)
-        points = " ".join(
-            f"{x(a / max(others[-1], 1)):.1f},{y(b / max(members[-1], 1)):.1f}" for a, b in pairs
-        )
+        points = " ".join(f"{x(a / max(others[-1], 1)):.1f},{y(b / max(members[-1], 1)):.1f}" for a, b in pairs)
         parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>')
-        parts.append(
-            text(LEFT + WIDTH - 8, y(0) - 10 - 15 * index, name, f'text-anchor="end" fill="{colour}"')
-        )
-    opening = '<svg xmlns="http://www.w3.org/2000/svg" width="540" height="390" font-family="sans-serif" font-size="12">'
+        parts.append(text(LEFT + WIDTH - 8, y(0) - 10 - 15 * index, name, f'text-anchor="end" fill="{colour}"'))
+    opening = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="540" height="390" font-family="sans-serif" font-size="12">'
+    )
     return f"{opening}{''.join(parts)}</svg>"

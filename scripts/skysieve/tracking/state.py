@@ -14,7 +14,7 @@ STATE = CACHE / "tracking.json"
 ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
@@ -28,7 +28,7 @@ def tracking_uri() -> str:
 
 def sqlite_file() -> Path | None:
     uri = tracking_uri()
-    return Path(uri.removeprefix("sqlite:///")) if uri.startswith("sqlite:///") else None
+    return Path(uri.removeprefix("sqlite:///").split("?")[0]) if uri.startswith("sqlite:///") else None
 
 
 def artifact_root(store: Path) -> Path:
@@ -41,9 +41,7 @@ def _fingerprint() -> str | None:
     if not store or not store.exists():
         return None
     status = store.stat()
-    return text_digest(
-        [str(store.resolve()), status.st_size, status.st_mtime_ns, artifact_root(store).exists()]
-    )
+    return text_digest([str(store.resolve()), status.st_size, status.st_mtime_ns, artifact_root(store).exists()])
 
 
 def in_step() -> dict[str, str]:

@@ -6,6 +6,7 @@ import sys
 from urllib.parse import urlencode
 
 from skysieve.errors import SieveError, redact
+from skysieve.layout import RESULTS
 from skysieve.tracking import state
 from skysieve.tracking.store import open_store
 
@@ -22,13 +23,16 @@ def serve(port: int) -> None:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 raise SieveError(f"Port {port} is in use. Choose another with --port.")
     try:
-        experiments = [each for each in open_store().search_experiments() if each.name != "Default"]
+        client = open_store()
+        experiments = [
+            client.get_experiment_by_name(path.parent.name) for path in sorted(RESULTS.glob("*/summary.json"))
+        ]
     except Exception as error:
         raise SieveError(f"{uri} cannot be opened: {error}") from error
     base = redact(uri).rstrip("/") if remote else f"http://127.0.0.1:{port}"
     columns = ",".join(f"metrics.`{name}`" for name in COLUMNS)
     query = urlencode({"workflowType": "machine_learning", "selectedColumns": columns}, safe=",")
-    for experiment in experiments:
+    for experiment in filter(None, experiments):
         print(f"{experiment.name}: {base}/#/experiments/{experiment.experiment_id}/runs?{query}", flush=True)
     if not remote:
         print("The server takes a few seconds to start. Ctrl-C stops it.", flush=True)
