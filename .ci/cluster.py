@@ -121,6 +121,7 @@ def main():
         remote.env["MLFLOW_TRACKING_URI"] = f"http://127.0.0.1:{port}"
         # With no accounting database, only squeue knows the jobs.
         options = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
+        options += ["--seconds-between-status-checks", "1"]
         output = remote.run("--profile", ROOT / "profiles/slurm", *options).stdout
 
         submitted = (home / "jobs.txt").read_text().count("JobState=COMPLETED")

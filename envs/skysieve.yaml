@@ -1,7 +1,6 @@
 # The dependencies in pyproject.toml, less Snakemake, which the host has. A test keeps the two in step.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - astroml>=1.0.2,<2

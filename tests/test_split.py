@@ -92,7 +92,7 @@ def test_heavy_losses_are_announced():
     frame.loc[:900, "u"] = np.nan
     frame.loc[:30, "class"] = "ghost"
     saved(frame)
-    assert [each[:22] for each in dataset().facts["warnings"]] == [
+    assert [each[:22] for each in dataset().facts["warnings"][:2]] == [
         "30% of the rows were d",
         "Every row of these cla",
     ]

@@ -51,6 +51,7 @@ def _objection(name: str, values: Array, text: Array | None) -> str | None:
     faults = {
         "text": text is not None,
         "positions and identifiers": re.fullmatch(BOOKKEEPING, name),
+        "spectroscopic, so unlabelled objects lack it": re.fullmatch(r"(?i)redshift|z_?spec|spec_?z", name),
         "uncertainties": re.fullmatch(UNCERTAINTY, name),
         "often missing": len(known) < (1 - MOSTLY_MISSING) * len(values),
         "constant": len(known) and np.ptp(known) == 0,
@@ -64,6 +65,8 @@ def _target_lines(counts: Counter[str], target: str, positive: str | None) -> li
     if numeric and not positive and (len(counts) > MAX_CLASSES or sum("." in name for name in counts) > 20):
         return ["task: regression  # the target looks like a measured quantity"]
     lines = ["# Labels: " + listing((f"{_quoted(name)} {counts[name]:,}" for name in in_order(counts)), 20)]
+    if "-9" in counts and numeric and sum(name.startswith("-") for name in counts) == 1:
+        lines.append("relabel: {-9: null}  # -9 looks like unlabelled, so those rows are dropped")
     if positive:
         return [
             *lines,

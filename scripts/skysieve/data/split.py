@@ -20,6 +20,7 @@ from skysieve.readers.formats import open_catalogue
 from skysieve.tracking import journal
 
 LARGE_SHARE = 0.2
+FEW_TEST_ROWS = 10
 ASKED_FOR = ("excluded by where", "beyond max_per_class")
 
 
@@ -83,6 +84,11 @@ def _refuse_thin_classes(train: Rows, test: Rows, names: list[str], folds: int) 
             raise SieveError(f"The test rows hold no member of the class '{name}', so nothing can be measured.")
     if len(np.unique(train.fold)) < folds or not len(test.y):
         raise SieveError(f"There are too few rows or groups for a test set and {folds} folds.")
+
+
+def _scarce(test: Rows, names: list[str]) -> list[str]:
+    few = [name for number, name in enumerate(names) if (test.y == number).sum() < FEW_TEST_ROWS]
+    return [f"These classes have under {FEW_TEST_ROWS} test rows, so intervals are rough: {listing(few)}."] * bool(few)
 
 
 def prepare(spec: dict[str, Any], files: dict[str, list[dict[str, str]]]) -> Dataset:
@@ -149,7 +155,7 @@ def prepare(spec: dict[str, Any], files: dict[str, list[dict[str, str]]]) -> Dat
         "rows": {"read": len(kept), "used": len(y), "dropped": ledger.dropped},
         "n_train": len(train.y),
         "n_test": len(test.y),
-        "warnings": ledger.warnings(labels, wanted),
+        "warnings": ledger.warnings(labels, wanted) + _scarce(test, names),
         "files": [{key: file[key] for key in ("source", "sha256")} for role in files.values() for file in role],
     }
     return Dataset(train, test, facts)

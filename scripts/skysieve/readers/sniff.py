@@ -140,7 +140,7 @@ def sniff(path: Path, head: list[str], columns: Sequence[str] | None) -> Dialect
     elif header is None:
         nearest = [cells for cells in offers.values() if any(map(_is_word, cells))]
         found = f"a header of {len(_trim(nearest[-1]))} names over" if nearest else "no header above its"
-        raise SieveError(f"{path} has {found} {used} columns. List the names under `columns:` in the study.")
+        raise SieveError(f"{path} has {found} {used} columns. List the names under `columns:` (for init, --columns).")
     else:
         names = offers[header][:width]
     names = [name or f"column{c + 1}" for c, name in enumerate(names + [""] * (width - len(names)))]

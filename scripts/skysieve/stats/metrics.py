@@ -1,9 +1,11 @@
 """Every metric, written once over tallies, so that the value and its bootstrap share the code."""
 
+from typing import Any
+
 import numpy as np
 
 from skysieve.arrays import Array, evenly
-from skysieve.stats.resampling import Bootstrap, Sample, percentile_interval, wilson
+from skysieve.stats.resampling import Bootstrap, Sample, logit_interval, mean_rate_interval, percentile_interval
 
 Rows = Bootstrap | Sample
 OUTLIER = 0.05
@@ -50,19 +52,22 @@ def _ranking(member: Array, score: Array, rows: Rows) -> tuple[Array, Array]:
     return precision, ratio((false * (found - true / 2)).sum(axis=0), found[-1] * wrong[-1])
 
 
+def _class_counts(y: Array, matrix: Array) -> tuple[Array, Array, Array]:
+    """Hits, members and selected rows of the positive class, or of each class that has members."""
+    wanted = [1] if len(matrix) == 2 else np.flatnonzero(np.bincount(y)).tolist()
+    return np.einsum("kkr->kr", matrix)[wanted], matrix.sum(axis=1)[wanted], matrix.sum(axis=0)[wanted]
+
+
 def _classification(y: Array, scores: Array, chosen: Array, rows: Rows) -> dict[str, Array]:
     n_classes = 2 if scores.ndim == 1 else scores.shape[1]
     matrix = confusion(y, chosen, n_classes, rows)
-    # A class with no row here has no completeness to average.
-    wanted = [1] if n_classes == 2 else np.unique(y).tolist()
-    right = np.einsum("kkr->kr", matrix)
-    hits, members, selected = right[wanted], matrix.sum(axis=1)[wanted], matrix.sum(axis=0)[wanted]
+    hits, members, selected = _class_counts(y, matrix)
     pairs = [pair for pair in against_rest(y, scores) if n_classes == 2 or pair[0].any()]
     precision, auc = np.mean([_ranking(*pair, rows) for pair in pairs], axis=0)
     return {
         "completeness": ratio(hits, members).mean(axis=0),
         "contamination": ratio(selected - hits, selected).mean(axis=0),
-        "accuracy": right.sum(axis=0) / matrix.sum(axis=(0, 1)),
+        "accuracy": np.trace(matrix) / matrix.sum(axis=(0, 1)),
         "f1": ratio(2 * hits, members + selected).mean(axis=0),
         "average_precision": precision,
         "roc_auc": auc,
@@ -122,20 +127,20 @@ class Scorer:
         result = self.values(scores, chosen)
         replicates = self.replicates(scores, chosen)
         bounds = {name: percentile_interval(replicates[name]) for name in result}
-        counts = {}
+        counts: dict[str, tuple[Any, Any]] = {}
         if self.n_classes:
             chosen = decide(scores) if chosen is None else chosen
+            hits, members, selected = _class_counts(self.y, confusion(self.y, chosen, self.n_classes, Sample()))
+            counts = {"completeness": (hits, members), "contamination": (selected - hits, selected)}
             counts["accuracy"] = ((chosen == self.y).sum(), len(chosen))
-            result["n_selected"] = int(chosen.sum()) if self.n_classes == 2 else len(chosen)
-            if self.n_classes == 2:
-                hits = (chosen & self.y).sum()
-                counts["completeness"] = (hits, self.y.sum())
-                counts["contamination"] = (chosen.sum() - hits, chosen.sum())
+            rarest = int(min(count for count in np.bincount(self.y) if count))
+            bounds |= {name: logit_interval(result[name], replicates[name], rarest) for name in result.keys() - counts}
+            result["n_selected"] = int(selected.sum())
         elif "outlier_fraction" in result:
             counts["outlier_fraction"] = (round(result["outlier_fraction"] * len(scores)), len(scores))
         for name, (low, high) in bounds.items():
             if name in counts:
-                exact = tuple(map(float, wilson(*counts[name])))
+                exact = mean_rate_interval(*counts[name])
                 # Wilson takes the rows to be independent; those of a group are not.
                 low, high = (min(low, exact[0]), max(high, exact[1])) if self.grouped else exact
             result[f"{name}_lo"], result[f"{name}_hi"] = min(low, result[name]), max(high, result[name])

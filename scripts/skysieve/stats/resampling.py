@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from skysieve.arrays import Array
+from skysieve.arrays import Array, sigmoid
 
 REPLICATES = 400
 UNITS = 1000
@@ -15,6 +15,24 @@ def wilson(hits: Array | float, trials: Array | float) -> tuple[Array, Array]:
     centre = (hits + Z**2 / 2) / (trials + Z**2)
     half = Z * np.sqrt(hits * (trials - hits) / np.maximum(trials, 1) + Z**2 / 4) / (trials + Z**2)
     return np.where(hits == 0, 0.0, centre - half), np.where(hits == trials, 1.0, centre + half)
+
+
+def mean_rate_interval(hits: Array, trials: Array) -> tuple[float, float]:
+    """Wilson's for one rate. For the mean of several, their half-widths are added in quadrature."""
+    rate, (low, high) = hits / np.maximum(trials, 1), wilson(hits, trials)
+    below, above = (float(np.linalg.norm(bound - rate)) / np.size(rate) for bound in (low, high))
+    return max(0.0, float(np.mean(rate)) - below), min(1.0, float(np.mean(rate)) + above)
+
+
+def logit_interval(value: float, replicates: Array, rarest: int) -> tuple[float, float]:
+    """
+    For a score between 0 and 1: the bootstrap's scatter, made symmetric in the log-odds. Near 1 the
+    percentiles are too short below. A perfect score has no scatter, and is as sure as `rarest` hits in a row.
+    """
+    if not 0 < value < 1 - 1e-12:
+        return mean_rate_interval(np.array(round(value) * rarest), np.array(rarest))
+    centre, half = np.log(value / (1 - value)), Z * replicates.std() / (value * (1 - value))
+    return float(sigmoid(centre - half)), float(sigmoid(centre + half))
 
 
 def percentile_interval(replicates: Array) -> tuple[float, float]:
