@@ -17,14 +17,16 @@ from skysieve.scoring.saved import load_champion
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def stored(request):
-    return shutil.copytree(ROOT / f"tests/stored/{request.param}", Path("results/stored"))
+    folder = shutil.copytree(ROOT / f"tests/stored/{request.param}", Path("results/stored"))
+    (folder / "model/code").mkdir()  # stored without its own copy of the code, so that today's must read it
+    return folder
 
 
 def test_a_stored_model_gives_its_stored_scores(stored):
     import mlflow.pyfunc
 
     expected = pd.read_csv(stored / "scored.csv")
-    spec = {"path": stored / "scored.csv", "columns": None, "keep": [], "positive_fraction": None}
+    spec = {"path": str(stored / "scored.csv"), "columns": None, "keep": [], "positive_fraction": None}
     apply(spec, stored / "model", Path("again.parquet"), 1)
     for scores in (
         pd.read_parquet("again.parquet"),
