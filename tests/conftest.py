@@ -1,13 +1,16 @@
+import json
 import os
 
 import pytest
 
 # Nothing in a test may leave this machine: whatever is not loopback goes to a closed port.
 CLOSED = "http://127.0.0.1:9"
-ONLINE = dict(os.environ)
-for name in ("http_proxy", "https_proxy"):
-    os.environ[name] = os.environ[name.upper()] = CLOSED
-os.environ["no_proxy"] = os.environ["NO_PROXY"] = "127.0.0.1,localhost"
+PROXIES = {"http_proxy": CLOSED, "https_proxy": CLOSED, "no_proxy": "127.0.0.1,localhost"}
+PROXIES |= {name.upper(): value for name, value in PROXIES.items()}
+# Installs need the package index. The workers inherit the closed port, so the true settings travel beside it.
+BEFORE = os.environ.setdefault("SKYSIEVE_TEST_PROXIES", json.dumps({name: os.getenv(name, "") for name in PROXIES}))
+ONLINE = os.environ | json.loads(BEFORE)
+os.environ |= PROXIES
 os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
