@@ -74,7 +74,7 @@ def readers(repeats):
     write_survey(folder / "big.csv", 10, csv.CSVWriter)
     write_survey(folder / "big.parquet", 10)
     wide = table.copy()
-    wide.add_columns([np.ones(len(table), "f4")] * 1000, names=[f"c{n}" for n in range(1000)])
+    wide.add_columns([np.ones(len(table), "f4")] * 900, names=[f"c{n}" for n in range(900)])
     wide.write(folder / "wide.fits")
     forms = {"votable": "t.vot", "ascii.ecsv": "t.ecsv", "ascii.ipac": "t.tbl", "ascii.basic": "t.txt"}
     for form, name in forms.items():
