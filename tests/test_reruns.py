@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -42,6 +43,16 @@ def edited(path, change):
         yield
     finally:
         path.write_text(before)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+def test_a_fit_that_reruns_alone_gets_the_cores(project):
+    project.study["models"]["tree"] = {"max_depth": [2, 3, 4, 5]}
+    project.study["models"]["knn"]["n_features"] = [1, 2, 3, 4]
+    threads = r"wildcards: study=small, part=tree\n(?:    .*\n)*?    threads: 2"
+    assert not re.search(threads, project.run("-n").stdout)
+    del project.study["models"]["knn"]["n_features"]
+    assert re.search(threads, project.run("-n").stdout)
 
 
 def test_nothing_reruns_without_a_real_change(project):

@@ -1,13 +1,13 @@
 """The `skysieve` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
-import os
+import runpy
 import sys
 from pathlib import Path
 
 from skysieve import __version__
 from skysieve.errors import SieveError, redact
-from skysieve.job import ERROR
+from skysieve.job import ERROR, calm_collector
 from skysieve.layout import WORKFLOW
 
 
@@ -34,15 +34,14 @@ def _run(arguments: list[str]) -> None:
     arguments = [
         str(WORKFLOW / each) if each == "profiles/slurm" and not Path(each).exists() else each for each in arguments
     ]
-    os.execv(
-        sys.executable,
-        [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *arguments],
-    )
+    sys.argv = ["snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+    runpy.run_module("snakemake", run_name="__main__")
 
 
 def main() -> None:
+    calm_collector()
     if sys.argv[1:2] == ["run"]:
-        _run(sys.argv[2:])
+        return _run(sys.argv[2:])
     options = _parser().parse_args()
     try:
         if options.command == "init":

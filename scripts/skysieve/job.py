@@ -1,5 +1,6 @@
 """What every script does round its work: a quick start, a log, and one clear message if it fails."""
 
+import atexit
 import gc
 import json
 import os
@@ -17,6 +18,12 @@ from skysieve.layout import Folder
 ERROR = "skysieve error: "
 
 
+def calm_collector() -> None:
+    """At its usual pace the garbage collector takes a third of the time of the imports, and as much again at exit."""
+    gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
+
+
 def _explain(error: BaseException, log: Path) -> str:
     if isinstance(error, SieveError):
         return str(error)
@@ -31,7 +38,7 @@ def job(snakemake: Any) -> Iterator[tuple[dict[str, Any], Folder]]:
     # Jobs use their cores through processes. One thread in each keeps results the same on any --cores.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    gc.set_threshold(100_000, 50, 100)  # at its usual pace the collector is a third of the time of the imports
+    calm_collector()
     path, status = Path(snakemake.log[0]), 0
     with path.open("w", buffering=1, encoding="utf-8") as log:
         warnings.showwarning = lambda message, *_, **__: print(redact(f"warning: {message}"), file=log)

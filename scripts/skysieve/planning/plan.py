@@ -14,7 +14,7 @@ from snakemake.utils import update_config
 from skysieve import __version__
 from skysieve.errors import SieveError, redact
 from skysieve.files import canonical, text_digest, write_text
-from skysieve.job import ERROR
+from skysieve.job import ERROR, calm_collector
 from skysieve.layout import CACHE, WORKFLOW, Folder
 from skysieve.models.table import MODELS, OPTIONS, lookup
 from skysieve.planning import fingerprint
@@ -50,6 +50,7 @@ def _spec(code_digest: str, libraries: tuple[str, ...] = (), **config: Any) -> s
 
 
 def prepare_interpreter() -> None:
+    calm_collector()
     # Jobs must import the code that was fingerprinted, even if another skysieve is installed.
     search = [str(WORKFLOW / "scripts"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))

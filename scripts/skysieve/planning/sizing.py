@@ -64,9 +64,11 @@ class Effort:
         return max(1, min(most, available_cpu_count()) if here else most)
 
     def threads(self, wildcards: Any) -> int:
-        """In proportion to the job's share of the study's work, up to its number of fits."""
+        """In proportion to the job's share of the fitting that its study needs now, up to its number of fits."""
         jobs = self.studies[wildcards.study]["fit_jobs"]
-        seconds = {part: self._seconds(wildcards.study, part) for part in jobs}
+        waiting = [job.wildcards for job in self.workflow.dag.needrun_jobs() if job.rule.name == "fit"]
+        parts = {each.part for each in [wildcards, *waiting] if each.study == wildcards.study}
+        seconds = {part: self._seconds(wildcards.study, part) for part in parts}
         own, cores = seconds[wildcards.part], self.workflow.resource_settings.cores or 8
         return self.up_to(
             min(round(1.2 * cores * own / sum(seconds.values())), jobs[wildcards.part]["fits"], int(own), 16)

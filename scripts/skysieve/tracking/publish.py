@@ -109,7 +109,6 @@ class Publisher:
             Param(name, (value if isinstance(value, str) else canonical(value))[:6000])
             for name, value in _named(entry["params"]).items()
         ]
-        self.client.log_batch(run_id, metrics, params)
         if entry.get("roc"):
             title = entry["name"] + (" (simulated data)" if self.summary["simulated"] else "")
             self.client.log_text(run_id, roc_svg(title, entry["roc"], self.summary["class_names"]), "roc.svg")
@@ -117,6 +116,7 @@ class Publisher:
             self.client.log_artifact(run_id, artifact)
         if entry.get("model"):
             self.client.log_artifacts(run_id, entry["model"], "model")
+        self.client.log_batch(run_id, metrics, params)  # last, because logging an artifact reads the run back
 
     def _register(self, run: Any, claim: bool) -> None:
         """The alias moves only when this champion is new, so an idle run never takes it from a colleague."""
