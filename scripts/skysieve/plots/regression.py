@@ -10,6 +10,7 @@ from skysieve.plots.grids import over_features
 from skysieve.plots.palette import COLOURS
 from skysieve.plots.study import Study
 from skysieve.plots.style import line, panels, short, span_rows
+from skysieve.stats.metrics import redshift_error
 
 
 def _against_truth(axes: Axes, study: Study, fit: Array, title: str, metrics: dict[str, float]) -> None:
@@ -48,7 +49,7 @@ def residuals_figure(study: Study) -> Figure:
     fit = np.load(study.folder.evaluation / "test_scores.npy")
     figure, cells = _beside(study, fit, champion["name"], champion["test"], 0.2)
     redshift = "bias" in champion["test"]
-    error = (fit - y) / (1 + y) if redshift else fit - y
+    error = redshift_error(y, fit) if redshift else fit - y
     bins = np.array_split(np.argsort(y), int(np.clip(len(y) // 50, 1, 10)))
     x, bias = ([np.median(values[rows]) for rows in bins] for values in (y, error))
     scatter = [1.4826 * np.median(np.abs(error[rows] - middle)) for rows, middle in zip(bins, bias, strict=True)]

@@ -10,6 +10,8 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 
 from skysieve.plots.palette import COLOURS, DASHES, MARKERS
 
+FORMS: dict[str, Any] = {"png": {"pil_kwargs": {"compress_level": 3}}, "pdf": {"metadata": {"CreationDate": None}}}
+
 matplotlib.rcdefaults()  # a user's matplotlibrc may turn LaTeX on
 matplotlib.rcParams.update(
     {
@@ -69,5 +71,5 @@ def legend_beside(axes: Axes, **options: Any) -> None:
 def save(figure: Figure, stem: Path, simulated: bool) -> None:
     if simulated:
         figure.text(0.995, 0.995, "simulated data", ha="right", va="top", color=COLOURS[1], weight="bold", size=8)
-    figure.savefig(f"{stem}.png", pil_kwargs={"compress_level": 3})
-    figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+    for form, options in FORMS.items():
+        figure.savefig(f"{stem}.{form}", **options)
