@@ -11,6 +11,7 @@ dependencies:
   - lightgbm>=4.6,<5
   - matplotlib>=3.10,<4
   - mlflow>=3.10,<4
+  - numba>=0.61,<1
   - numpy>=2,<3
   - pandas>=2.2,<4
   - pooch>=1.8,<2

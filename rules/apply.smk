@@ -3,7 +3,7 @@
 
 rule apply:
     input:
-        paths.model,
+        paths.scorer,
     output:
         table=f"{paths.root}/{{place}}/{{survey}}.{{form}}",
         account=f"{paths.root}/{{place}}/{{survey}}.{{form}}.json",

@@ -10,6 +10,7 @@ rule evaluate:
         leaderboard=report(str(paths.leaderboard), caption="../resources/leaderboard.rst", category="{study}"),
         summary=paths.summary,
         model=directory(paths.model),
+        scorer=touch(paths.scorer),
     log:
         paths.log("evaluate"),
     conda:

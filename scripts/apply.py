@@ -5,4 +5,4 @@ from skysieve.job import job
 with job(snakemake) as (spec, folder):
     from skysieve.scoring.apply import apply
 
-    apply(spec, folder.model, Path(snakemake.output.table), snakemake.threads)
+    apply(spec, folder.scorer, Path(snakemake.output.table), snakemake.threads)

@@ -10,9 +10,10 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from skysieve.models import bayes, network, ridge, svm
 from skysieve.models.build import build, check_parameters
-from skysieve.models.fitted import fit
+from skysieve.models.fitted import Member, fit
 from skysieve.models.leaf_masks import leaf_masks
 from skysieve.models.scaling import Scaler
+from skysieve.models.streamline import streamline
 from skysieve.models.sweeps import plain
 from skysieve.models.table import MODELS
 from skysieve.models.thinning import thin
@@ -124,6 +125,27 @@ def test_leaf_masks_give_lightgbms_predictions(leaves, n_classes):
     for rounds in (5, None):
         expected = plain(estimator, X.round(2), num_iteration=rounds)
         np.testing.assert_allclose(leaf_masks(estimator, rounds)(X.round(2)), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+@pytest.mark.parametrize("name", MODELS)
+def test_streamlining_changes_no_score(name, n_classes):
+    if not MODELS[name].estimator(task_of(n_classes)):
+        pytest.skip("not a model for this task")
+    X, y = problem(n_classes, 700)
+    point = {"scale": "augment"} if name in ("extra_trees", "lightgbm") else {}
+    member = Member(fit(name, point, 3, X[:200].round(1), y[:200], n_classes), point)
+    # Twentieths fall on the cuts between tenths, where single precision decides the side.
+    rows = np.vstack([(X * 20).round() / 20, X * 1e6])
+    quick = pickle.loads(pickle.dumps(streamline(member)))
+    np.testing.assert_allclose(quick(np.asfortranarray(rows)), member(rows), rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["tree", "lightgbm"])
+def test_a_tree_with_no_cut_can_be_streamlined(name):
+    X, y = np.ones((50, 2)), np.arange(50) % 5 == 0
+    quick = streamline(Member(fit(name, {}, 2, X, y.astype(int), 2), {}))
+    assert quick.streamlined and quick(X) == pytest.approx(0.2)
 
 
 @pytest.mark.parametrize("shape", ["full", "diag", "tied", "spherical"])

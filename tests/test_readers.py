@@ -9,7 +9,7 @@ from astropy.table import MaskedColumn, Table
 from helpers import shared
 
 from skysieve.errors import SieveError
-from skysieve.readers import cells, delimited
+from skysieve.readers import cells, lines
 from skysieve.readers.formats import open_catalogue
 
 IDS = ["1237648704577142822", "1237648704577142823", "1237648704577142824", "1237648704577142825"]
@@ -70,7 +70,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("block", [2**20, 16])
 def test_text_as_people_save_it(form, block, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", block)
     Path("t.csv").write_bytes(FORMS[form].encode())
     assert read("t.csv") == EXPECTED
 

@@ -11,8 +11,9 @@ from astropy.table import Table
 from helpers import run_stages, survey
 
 from skysieve.errors import SieveError
-from skysieve.readers import binary, delimited
+from skysieve.readers import binary, lines
 from skysieve.scoring.apply import apply
+from skysieve.scoring.saved import load_champion
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def model(built):
 
 def score(model, path, out="out.parquet", keep=(), fraction=None, workers=1):
     spec = {"path": path, "columns": None, "keep": keep, "positive_fraction": fraction}
-    apply(spec, model, Path(out), workers)
+    apply(spec, model.parent / "work/scorer.pkl", Path(out), workers)
     return json.loads(Path(f"{out}.json").read_text())
 
 
@@ -39,13 +40,29 @@ def test_every_row_comes_back_in_order_with_a_score_or_a_reason(model):
     assert account["rows"] == 50 and account["not_scored"] == {"missing g": 3, "text in g": 1}
 
 
+def test_the_default_models_score_a_survey_as_their_estimators_do_without_importing_them():
+    frame = survey(1500)
+    frame.to_csv("stars.csv", index=False)
+    frame.assign(g=frame["g"].where(frame["id"] % 7 > 0)).to_parquet("in.parquet")
+    folder = run_stages(task="regression", target="r", features=["u", "g", "i"], cv_folds=2)[0]
+    champion = load_champion(folder.model / "data")
+    assert len(champion.members) > 1 and not champion.streamlined
+    code = f"""import sys, pathlib, skysieve.scoring.apply as stage
+spec = dict(path="in.parquet", columns=None, keep=[], positive_fraction=None)
+stage.apply(spec, pathlib.Path("{folder.scorer}"), pathlib.Path("out.parquet"), 2)
+assert "sklearn" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+    expected = champion.score(pq.read_table("in.parquet").to_batches()[0]).to_pandas()
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected, rtol=1e-12)
+
+
 @pytest.mark.parametrize("form", ["parquet", "fits", "csv"])
 def test_chunks_and_workers_change_nothing(model, form, monkeypatch):
     frame = survey(1000, seed=2)
     {"fits": Table.from_pandas(frame).write, "csv": frame.to_csv, "parquet": frame.to_parquet}[form](f"in.{form}")
     score(model, f"in.{form}", "whole.parquet", ["id"])
     monkeypatch.setattr(binary, "BATCH_ROWS", 77)
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 5000)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 5000)
     score(model, f"in.{form}", keep=["id"], workers=2)
     assert pq.ParquetFile("out.parquet").num_row_groups > 10
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), pd.read_parquet("whole.parquet"))

@@ -1,6 +1,7 @@
 """What a release wrote must open in every later one. tests/stored/<n> is a simulated study in format n."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -27,7 +28,8 @@ def test_a_stored_model_gives_its_stored_scores(stored):
 
     expected = pd.read_csv(stored / "scored.csv")
     spec = {"path": str(stored / "scored.csv"), "columns": None, "keep": [], "positive_fraction": None}
-    apply(spec, stored / "model", Path("again.parquet"), 1)
+    Path("scorer.pkl").write_bytes(pickle.dumps(load_champion(stored / "model/data").streamline()))
+    apply(spec, Path("scorer.pkl"), Path("again.parquet"), 1)
     for scores in (
         pd.read_parquet("again.parquet"),
         mlflow.pyfunc.load_model(stored / "model").predict(expected),

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
@@ -14,20 +14,23 @@ def _call(task: Any) -> Any:
     return _function(task)
 
 
-def ordered_map(function: Callable[[Any], T], tasks: Iterable[Any], workers: int) -> Iterator[T]:
+def ordered_map(function: Callable[[Any], T], tasks: Iterable[Any], workers: int, fork: bool = True) -> Iterator[T]:
     """
     Results in order, with few in flight. The workers are forked, so they inherit the function, its
-    data and the imported libraries, none of which is pickled or loaded again.
+    data and the imported libraries, none of which is pickled or loaded again. A function that spends
+    its time outside the interpreter can have threads instead, which do not copy tasks and results either.
     """
     if workers <= 1:
         yield from map(function, tasks)
         return
-    global _function
-    _function = function
-    with ProcessPoolExecutor(workers, get_context("fork")) as pool:
+    if fork:
+        global _function
+        _function, function = function, _call
+    with ProcessPoolExecutor(workers, get_context("fork")) if fork else ThreadPoolExecutor(workers) as pool:
+        pool.submit(int).result()  # forks now: `tasks` may start threads, and a fork could catch one in a lock
         waiting: deque[Future[T]] = deque()
         for task in tasks:
-            waiting.append(pool.submit(_call, task))
+            waiting.append(pool.submit(function, task))
             if len(waiting) > 3 * workers:
                 yield waiting.popleft().result()
         while waiting:

@@ -17,6 +17,7 @@ from skysieve.limits import MAX_CLASSES
 from skysieve.planning.fingerprint import catalogues
 from skysieve.readers import cells
 from skysieve.readers.formats import open_catalogue
+from skysieve.readers.source import Source
 
 # Positions, identifiers and bookkeeping can predict a label without saying anything about the object.
 BOOKKEEPING = (
@@ -60,8 +61,24 @@ def _objection(name: str, values: Array, text: Array | None) -> str | None:
     return next((reason for reason, holds in faults.items() if holds), None)
 
 
+def _numeric(counts: Counter[str]) -> bool:
+    return all(re.fullmatch(cells.NUMBER, name) for name in counts)
+
+
+def _count_labels(source: Source, target: str, positive: str | None) -> Counter[str]:
+    """Over the whole file, unless the target turns out to be a measured quantity."""
+    counts = Counter[str]()
+    for batch in source.batches([target]):
+        for each in batch[target].value_counts().to_pylist():
+            if label := cells.label(each["values"]):
+                counts[label] += each["counts"]
+        if len(counts) > MAX_CLASSES and not positive and _numeric(counts):
+            break
+    return counts
+
+
 def _target_lines(counts: Counter[str], target: str, positive: str | None) -> list[str]:
-    numeric = all(re.fullmatch(cells.NUMBER, name) for name in counts)
+    numeric = _numeric(counts)
     if numeric and not positive and (len(counts) > MAX_CLASSES or sum("." in name for name in counts) > 20):
         return ["task: regression  # the target looks like a measured quantity"]
     lines = ["# Labels: " + listing((f"{_quoted(name)} {counts[name]:,}" for name in in_order(counts)), 20)]
@@ -83,7 +100,7 @@ def write_starter(path: Path, target: str, positive: str | None, columns: list[s
         raise SieveError(f"{out} exists already. Move it, or name another file with --output.")
     source = open_catalogue(catalogues(str(path))[0], columns)
     target = source.column(target)
-    counts = Counter(label for batch in source.batches([target]) for label in cells.labels(batch[target]) if label)
+    counts = _count_labels(source, target, positive)
     if not counts:
         raise SieveError(f"{path} is an empty table, or '{target}' has no values.")
     usable, left_out = list[str](), dict[str, list[str]]()

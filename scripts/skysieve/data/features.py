@@ -35,7 +35,7 @@ class Recipe:
     def matrix(self, columns: Mapping[str, Array]) -> tuple[Array, Array]:
         """The features, and for each row the index of its first column with no value, or -1."""
         rows = len(next(iter(columns.values())))
-        X, lacking = np.empty((rows, len(self.features))), np.full(rows, -1, np.int16)
+        X, lacking = np.empty((rows, len(self.features)), order="F"), np.full(rows, -1, np.int16)
         for index, name in reversed(list(enumerate(self.placeholders))):
             lacking[self.placeholders[name].mask(columns[name])] = index
         with np.errstate(invalid="ignore"):

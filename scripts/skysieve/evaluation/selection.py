@@ -1,5 +1,6 @@
 """Choose the champion, make it ready for use, and only then measure it on the test rows."""
 
+import pickle
 from typing import Any
 
 import numpy as np
@@ -94,6 +95,7 @@ def select(rows: list[Row], data: Dataset, spec: dict[str, Any], folder: Folder)
             arrays(winner)["test"],
         )
     export(champion, data.facts["integer_columns"], folder.model)
+    folder.scorer.write_bytes(pickle.dumps(champion.streamline()))
 
     assert raw is not None
     described: dict[str, Any] = {

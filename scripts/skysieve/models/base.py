@@ -7,7 +7,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skysieve.arrays import Array, softmax
+from skysieve.arrays import Array
+from skysieve.models.chain import Chain
 
 
 def checked(estimator: Any, X: Array) -> Array:
@@ -31,12 +32,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
 
 class ProbabilisticClassifier(Classifier):
-    def _log_joint(self, X: Array) -> Array:
-        """Log probability of each class, up to a constant for each row."""
+    def chain(self) -> Chain:
+        """From checked rows to the probability of each class."""
         raise NotImplementedError
 
     def predict_proba(self, X: Array) -> Array:
-        return softmax(self._log_joint(checked(self, X)))
+        X = checked(self, X)
+        return self.chain()(X)
 
     def predict(self, X: Array) -> Array:
         best = self.predict_proba(X).argmax(axis=1)

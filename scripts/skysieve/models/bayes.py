@@ -1,14 +1,16 @@
 """Generative classifiers: a density for each class, and Bayes' rule."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from skysieve.arrays import Array, evenly
+from skysieve.arrays import Array, evenly, softmax
 from skysieve.models.base import ProbabilisticClassifier, row_weights
+from skysieve.models.chain import Chain
 from skysieve.models.kernels import log_kernel_sums
-from skysieve.models.mixture import Mixture
+from skysieve.models.mixture import Mixture, log_joint
 
 
 class BinnedNB(ProbabilisticClassifier):
@@ -38,6 +40,9 @@ class BinnedNB(ProbabilisticClassifier):
     def _log_joint(self, X: Array) -> Array:
         columns = zip(X.T, self.edges_, self.log_share_, strict=True)
         return self.log_prior_ + sum(share[np.searchsorted(edges, x)] for x, edges, share in columns)
+
+    def chain(self) -> Chain:
+        return Chain(self._log_joint, softmax)
 
 
 class GMMBayes(ProbabilisticClassifier):
@@ -84,8 +89,8 @@ class GMMBayes(ProbabilisticClassifier):
         self.n_iter_ = max(mixture.n_iter for mixture in self.mixtures_)
         return self
 
-    def _log_joint(self, X: Array) -> Array:
-        return self.log_prior_ + np.array([mixture.log_density(X) for mixture in self.mixtures_]).T
+    def chain(self) -> Chain:
+        return Chain(partial(log_joint, self.log_prior_, self.mixtures_), softmax)
 
 
 class KDEBayes(ProbabilisticClassifier):
@@ -108,3 +113,6 @@ class KDEBayes(ProbabilisticClassifier):
 
     def _log_joint(self, X: Array) -> Array:
         return np.column_stack([log_kernel_sums(X, *member, self.gamma_) for member in self.members_])
+
+    def chain(self) -> Chain:
+        return Chain(self._log_joint, softmax)

@@ -45,6 +45,10 @@ class Member:
     fitted: Fitted
     point: Params
 
+    @property
+    def streamlined(self) -> bool:
+        return self.fitted.sweep == "direct"
+
     def __call__(self, X: Array) -> Array:
         return self.fitted.scores(X, [self.point])[0]
 

@@ -1,7 +1,7 @@
 """Sums of Gaussian kernels through matrix products."""
 
 import numpy as np
-from scipy.special import logsumexp
+import scipy
 
 from skysieve.arrays import Array, in_blocks
 
@@ -38,5 +38,5 @@ def log_kernel_sums(X: Array, centres: Array, weights: Array, gamma: float) -> A
     result = np.log(np.where(far, 1.0, sums))
     if far.any():
         left, right = _factors(X[far], centres, gamma)
-        result[far] = in_blocks(lambda rows: logsumexp(rows @ right, b=weights, axis=1), left, 256)
+        result[far] = in_blocks(lambda rows: scipy.special.logsumexp(rows @ right, b=weights, axis=1), left, 256)
     return result

@@ -8,21 +8,64 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numba import boolean, njit, uint64
+from numba.extending import intrinsic
 
-from skysieve.arrays import Array, in_blocks, sigmoid, softmax
+from skysieve.arrays import Array, sigmoid, softmax
 
 LINKS = {
     "regression": lambda raw: raw[:, 0],
-    "binary": lambda raw: sigmoid(raw * [-1, 1]),
+    "binary": lambda raw: sigmoid(raw.T * [[-1], [1]]).T,
     "multiclass": softmax,
 }
 
 
+@intrinsic
+def _trailing_zeros(typing: Any, word: Any) -> Any:
+    """The processor's own instruction, which numba has no name for."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, False))
+
+    return word(word), generate
+
+
+@njit(nogil=True, cache=True)
+def _bins(columns: Array, edges: Array) -> Array:
+    """How many of its feature's cuts each value exceeds: a search by halves, with no branch to mispredict."""
+    bins = np.zeros(columns.shape, np.uint32)
+    for feature in range(len(columns)):
+        column, cuts, found, step = columns[feature], edges[feature], bins[feature], uint64(edges.shape[1] // 2)
+        while step:
+            for row in range(len(column)):
+                found[row] += step * uint64(cuts[found[row] + step - uint64(1)] < column[row])
+            step >>= uint64(1)
+    return bins
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc"})
+def _sum_leaves(bins: Array, tables: Array, values: Array, out: Array) -> None:
+    ruled_out, rounds = np.empty(len(values), tables.dtype), len(values) // len(out)
+    for row in range(out.shape[1]):
+        for tree in range(len(values)):
+            ruled_out[tree] = 0
+        for feature in range(len(bins)):
+            masks = tables[feature, bins[feature, row]]
+            for tree in range(len(values)):
+                ruled_out[tree] |= masks[tree]
+        for output in range(len(out)):
+            total = 0.0
+            for tree in range(uint64(output * rounds), uint64((output + 1) * rounds)):
+                total += values[tree, _trailing_zeros(~uint64(ruled_out[tree]))]
+            out[output, row] = total
+
+
 class LeafMasks:
     def __init__(self, model: dict[str, Any], link: str) -> None:
-        trees, self.outputs, self.link = model["tree_info"], model["num_tree_per_iteration"], LINKS[link]
+        trees, self.outputs, self.link = model["tree_info"], model["num_tree_per_iteration"], link
+        trees = [tree for output in range(self.outputs) for tree in trees[output :: self.outputs]]
         leaves = max(tree["num_leaves"] for tree in trees)
-        self.kind = np.min_scalar_type(2**leaves - 1)
+        kind = np.min_scalar_type(2**leaves - 1)
         self.values = np.zeros((len(trees), leaves))
         cuts: dict[int, list[tuple[float, int, int]]] = {}
 
@@ -37,29 +80,22 @@ class LeafMasks:
 
         for index, tree in enumerate(trees):
             walk(tree["tree_structure"], index, 0)
-        self.tables = {}
-        for feature, found in cuts.items():
-            thresholds, owners, left = zip(*found, strict=True)
-            edges, place = np.unique(thresholds, return_inverse=True)
-            ruled_out = np.zeros((len(edges) + 1, len(trees)), self.kind)
-            np.bitwise_or.at(ruled_out, (place + 1, owners), np.array(left, self.kind))
-            self.tables[feature] = edges, np.bitwise_or.accumulate(ruled_out)
+        self.features = np.array(list(cuts), int)
+        places = [np.unique([cut[0] for cut in found], return_inverse=True) for found in cuts.values()]
+        size = 2 ** max((len(edges) for edges, _ in places), default=0).bit_length()  # for a search by halves
+        self.edges = np.full((len(cuts), size), np.inf)
+        self.tables = np.zeros((len(cuts), size, len(trees)), kind)
+        for index, ((edges, place), found) in enumerate(zip(places, cuts.values(), strict=True)):
+            _, owners, left = zip(*found, strict=True)
+            self.edges[index, : len(edges)] = edges
+            np.bitwise_or.at(self.tables[index], (place + 1, owners), np.array(left, kind))
+        np.bitwise_or.accumulate(self.tables, axis=1, out=self.tables)
 
     def __call__(self, X: Array) -> Array:
-        trees, leaves = self.values.shape
-        starts, sums = np.arange(trees) * leaves, np.tile(np.eye(self.outputs), (trees // self.outputs, 1))
-
-        def block(bins: Array) -> Array:
-            ruled_out = np.zeros((len(bins), trees), self.kind)
-            for column, (_, table) in zip(bins.T, self.tables.values(), strict=True):
-                ruled_out |= table[column]
-            leaf = np.bitwise_count(ruled_out & ~(ruled_out + 1))  # the run of ones at the low end
-            return self.values.take(leaf + starts) @ sums
-
-        bins = np.empty((len(X), len(self.tables)), int)
-        for column, (feature, (edges, _)) in zip(bins.T, self.tables.items(), strict=True):
-            column[:] = np.searchsorted(edges, X[:, feature])
-        return self.link(in_blocks(block, bins, 128))
+        raw = np.zeros((self.outputs, len(X)))
+        bins = _bins(np.ascontiguousarray(X.T[self.features], float), self.edges)
+        _sum_leaves(bins, self.tables, self.values, raw)
+        return LINKS[self.link](raw.T)
 
 
 @lru_cache(maxsize=8)

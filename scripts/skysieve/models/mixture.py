@@ -4,7 +4,6 @@ start, but with the rows along the fast axis, which suits a few colours, and it 
 """
 
 import numpy as np
-from sklearn.cluster import KMeans
 
 from skysieve.arrays import Array, in_blocks
 
@@ -20,6 +19,8 @@ SHAPES = {
 
 class Mixture:
     def __init__(self, X: Array, weight: Array, count: int, options: dict) -> None:
+        from sklearn.cluster import KMeans  # scoring needs none of scikit-learn
+
         if options["covariance_type"] not in SHAPES:
             raise ValueError(f"covariance_type must be one of {', '.join(SHAPES)}.")
         self.shape, self.floor = options["covariance_type"], options["reg_covar"]
@@ -28,8 +29,8 @@ class Mixture:
         self._maximise(columns, (start == np.arange(count)[:, None]) * weight)
         self.n_iter = 0
         while self.n_iter < options["max_iter"]:
-            density, shares = self._expect(columns)
-            self._maximise(columns, shares * weight)
+            density, shares, total = self.expect(columns)
+            self._maximise(columns, shares / total * weight)
             previous, bound, self.n_iter = bound, density @ weight / len(weight), self.n_iter + 1
             if abs(bound - previous) < options["tol"]:
                 break
@@ -44,8 +45,8 @@ class Mixture:
         volumes = np.log(np.einsum("kii->ki", self.whiteners)).sum(axis=1)
         self.log_peaks = np.log(fractions) + volumes - len(columns) / 2 * np.log(2 * np.pi)
 
-    def _expect(self, columns: Array) -> tuple[Array, Array]:
-        """Each row's log density, and each component's share of it."""
+    def expect(self, columns: Array) -> tuple[Array, Array, Array]:
+        """Each row's log density, and each component's share of it, out of a total."""
         shares = np.empty((len(self.means), columns.shape[1]))
         for share, mean, whitener in zip(shares, self.means, self.whiteners, strict=True):
             white = whitener @ (columns - mean[:, None])
@@ -55,8 +56,12 @@ class Mixture:
         top = shares.max(axis=0)
         shares -= top
         total = np.exp(np.maximum(shares, -300, out=shares), out=shares).sum(axis=0)
-        shares /= total
-        return top + np.log(total), shares
+        return top + np.log(total), shares, total
 
-    def log_density(self, X: Array) -> Array:
-        return in_blocks(lambda rows: self._expect(np.ascontiguousarray(rows.T))[0], X, 8192)
+
+def log_joint(log_priors: Array, mixtures: list[Mixture], X: Array) -> Array:
+    def block(rows: Array) -> Array:
+        columns = np.ascontiguousarray(rows.T)
+        return np.array([prior + each.expect(columns)[0] for prior, each in zip(log_priors, mixtures, strict=True)]).T
+
+    return in_blocks(block, X, 8192)

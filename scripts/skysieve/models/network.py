@@ -1,6 +1,7 @@
 """A small neural network with a fixed budget of steps, so its cost hardly depends on the catalogue."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Self
 
@@ -8,10 +9,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import validate_data
 
-from skysieve.arrays import Array, in_blocks
+from skysieve.arrays import Array, softmax
 from skysieve.models.base import ProbabilisticClassifier, checked, row_weights
-
-Layers = list[tuple[Array, Array]]
+from skysieve.models.chain import Chain
+from skysieve.models.layers import Layers, forward, last_layer
 
 
 def _layers(flat: Array, sizes: Sequence[int]) -> Layers:
@@ -22,15 +23,6 @@ def _layers(flat: Array, sizes: Sequence[int]) -> Layers:
         layers.append((flat[start:middle].reshape(inputs, outputs), flat[middle : middle + outputs]))
         start = middle + outputs
     return layers
-
-
-def _forward(layers: Layers, X: Array) -> list[Array]:
-    values = [X]
-    for depth, (weights, bias) in enumerate(layers, 1):
-        value = values[-1] @ weights
-        value += bias
-        values.append(np.maximum(value, 0, out=value) if depth < len(layers) else value)
-    return values
 
 
 class _Network(BaseEstimator):
@@ -68,7 +60,7 @@ class _Network(BaseEstimator):
         steps = self.n_steps or int(np.clip(25 * np.sqrt(len(X)), 300, 12_000))
         for step in range(1, steps + 1):
             rows = rng.integers(len(X), size=self.batch_size)
-            values = _forward(layers, X[rows])
+            values = forward(layers, X[rows])
             delta = slope(values.pop(), rows) / self.batch_size
             for depth in reversed(range(len(layers))):
                 np.matmul(values[depth].T, delta, out=gradients[depth][0])
@@ -83,9 +75,6 @@ class _Network(BaseEstimator):
             flat -= rate * (mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + decays * flat)
         # Double precision from here on, so that a row's score does not depend on the rows scored with it.
         self.layers_ = _layers(flat.astype(float), sizes)
-
-    def _output(self, X: Array) -> Array:
-        return in_blocks(lambda rows: _forward(self.layers_, rows)[-1], X, 512)
 
 
 class NetworkClassifier(ProbabilisticClassifier, _Network):
@@ -102,8 +91,8 @@ class NetworkClassifier(ProbabilisticClassifier, _Network):
         self._train(X, np.log(np.bincount(y, weight) / weight.sum()), slope)
         return self
 
-    def _log_joint(self, X: Array) -> Array:
-        return self._output(X)
+    def chain(self) -> Chain:
+        return Chain(partial(last_layer, self.layers_), softmax)
 
 
 class NetworkRegressor(RegressorMixin, _Network):
@@ -117,5 +106,9 @@ class NetworkRegressor(RegressorMixin, _Network):
         self._train(X, np.zeros(1), lambda output, rows: np.clip(output - target[rows], -1, 1))
         return self
 
+    def chain(self) -> Chain:
+        return Chain(partial(last_layer, self.layers_), np.ravel, partial(np.polyval, [self.spread_, self.centre_]))
+
     def predict(self, X: Array) -> Array:
-        return self._output(checked(self, X))[:, 0] * self.spread_ + self.centre_
+        X = checked(self, X)
+        return self.chain()(X)

@@ -1,5 +1,6 @@
 """Kernel ridge regression on a sample of centres (the Nystroem method), linear in the number of rows."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils.validation import validate_data
 
 from skysieve.arrays import Array
 from skysieve.models.base import checked
+from skysieve.models.chain import Chain
 from skysieve.models.kernels import kernel_sums
 
 
@@ -40,8 +42,13 @@ class KernelRidge(RegressorMixin, BaseEstimator):
                 normal += design.T @ design
                 projection += design.T @ ((y[rows] - self.intercept_) * root[rows])
             self.coef_ = np.linalg.solve(normal, projection)
-            residual = y - self.intercept_ - kernel_sums(X, self.centres_, self.coef_, self.gamma_, float)
+            residual = y - self.chain()(X)
         return self
 
+    def chain(self) -> Chain:
+        sums = partial(kernel_sums, centres=self.centres_, weights=self.coef_, gamma=self.gamma_, precision=float)
+        return Chain(sums, partial(np.add, self.intercept_))
+
     def predict(self, X: Array) -> Array:
-        return kernel_sums(checked(self, X), self.centres_, self.coef_, self.gamma_, float) + self.intercept_
+        X = checked(self, X)
+        return self.chain()(X)

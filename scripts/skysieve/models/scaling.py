@@ -10,8 +10,9 @@ CORE = 3.0  # in robust standard deviations; linear inside, so differences of ma
 
 def _shorten_tails(Z: Array) -> Array:
     core = np.clip(Z, -CORE, CORE)
-    far = core != Z
-    core[far] += np.arcsinh(Z[far] - core[far])
+    inside, whole = core.ravel("K"), Z.ravel("K")
+    far = np.flatnonzero(inside != whole)
+    inside[far] += np.arcsinh(whole[far] - inside[far])
     return core
 
 
@@ -50,15 +51,19 @@ class Scaler:
 
     def _logarithms(self, X: Array) -> Array:
         if self.logged.any():
-            X = X.copy()
+            X = X.copy("K")
             X[:, self.logged] = np.arcsinh(X[:, self.logged] / self.softening)
         return X
+
+    def _rotate(self, X: Array) -> Array:
+        """Stored by columns if X is. numpy is several times quicker with a few long runs than many short ones."""
+        return np.matmul(X - self.mean, self.matrix, np.empty_like(X, float, shape=(len(X), self.matrix.shape[1])))
 
     def __call__(self, X: Array) -> Array:
         if self.kind == "none":
             return X
         if self.kind in ("standard", "whiten"):
-            return (X - self.mean) @ self.matrix
+            return self._rotate(X)
         Z = _shorten_tails((self._logarithms(X) - self.centre) / self.spread)
-        Z = _shorten_tails((Z - self.mean) @ self.matrix)
+        Z = _shorten_tails(self._rotate(Z))
         return Z if self.kind == "robust" else np.hstack([X, Z])

@@ -4,13 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier
 
 from skysieve.arrays import Array, sigmoid, softmax
-from skysieve.models.leaf_masks import leaf_masks
 from skysieve.models.table import Params
 
-WORTH_TABLES = 10_000  # rows; fewer do not repay building the leaf masks
+WORTH_TABLES = 10_000  # rows; fewer do not repay loading numba and building the leaf masks
+
+
+def is_classifier(estimator: Any) -> bool:
+    from sklearn import base  # a streamlined model is scored without it
+
+    return base.is_classifier(estimator)
 
 
 def plain(estimator: Any, X: Array, **options: Any) -> Array:
@@ -55,8 +59,12 @@ def stages(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Arr
 
 def rounds(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Array]:
     def scores(count: int | None) -> Array:
-        masks = leaf_masks(estimator, count) if len(X) >= WORTH_TABLES else None
-        return masks(X) if masks else plain(estimator, X, num_iteration=count)
+        if len(X) >= WORTH_TABLES:
+            from skysieve.models.leaf_masks import leaf_masks
+
+            if masks := leaf_masks(estimator, count):
+                return masks(X)
+        return plain(estimator, X, num_iteration=count)
 
     return [scores(point.get("n_estimators")) for point in points]
 
@@ -65,4 +73,5 @@ SWEEPS: dict[str, Callable[[Any, Array, list[Params], Array], list[Array]]] = {
     "neighbours": neighbours,
     "stages": stages,
     "rounds": rounds,
+    "direct": lambda function, X, points, y: [function(X)],  # what streamline.py leaves
 }

@@ -1,5 +1,6 @@
 """Parquet, FITS and .npy, streamed so that memory does not grow with the file."""
 
+import gzip
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,10 @@ def _records(path: Path, offset: int, dtype: np.dtype, rows: int) -> Iterator[Ar
         stream.seek(offset)
         for start in range(0, rows, step):
             count = min(step, rows - start)
-            yield np.frombuffer(stream.read(count * dtype.itemsize), dtype, count)
+            if isinstance(stream, gzip.GzipFile):
+                yield np.frombuffer(stream.read(count * dtype.itemsize), dtype, count)
+            else:  # mapped, so that the unused columns of a wide table are never copied
+                yield np.asarray(np.memmap(stream, dtype, "r", offset + start * dtype.itemsize, count))
 
 
 def open_npy(path: Path) -> Source:
@@ -72,7 +76,6 @@ def _physical(raw: Array, column: Any) -> pa.Array:
 
 def open_fits(path: Path) -> Source:
     from astropy.io import fits
-    from astropy.table import Table
 
     with fits.open(path) as hdus:
         tables = (hdu for hdu in hdus if isinstance(hdu, fits.BinTableHDU | fits.TableHDU))
@@ -81,6 +84,8 @@ def open_fits(path: Path) -> Source:
         if hdu is None:
             raise SieveError(f"{path} is a FITS file with no table in it.")
         if isinstance(hdu, fits.TableHDU):
+            from astropy.table import Table
+
             return from_table(path, Table.read(hdu))
         described = {column.name: column for column in hdu.columns}
         dtype, rows, offset = (

@@ -1,5 +1,6 @@
 """The apply stage: stream one catalogue through the champion."""
 
+import pickle
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,13 +16,14 @@ from skysieve.layout import account_of
 from skysieve.parallel import ordered_map
 from skysieve.readers.formats import open_catalogue
 from skysieve.readers.source import Batch
+from skysieve.scoring.champion import Champion
 from skysieve.scoring.kept import convert, settle_types
-from skysieve.scoring.saved import load_champion
 from skysieve.scoring.writers import WRITERS
 
 
-def apply(spec: dict[str, Any], model: Path, out: Path, workers: int) -> None:
-    champion, fraction = load_champion(model / "data"), spec["positive_fraction"]
+def apply(spec: dict[str, Any], scorer: Path, out: Path, workers: int) -> None:
+    champion: Champion = pickle.loads(scorer.read_bytes())
+    fraction = spec["positive_fraction"]
     if fraction is not None and not champion.cuts:
         raise SieveError("`positive_fraction` needs two classes. Name one as `positive`, or leave it out.")
     source = open_catalogue(Path(spec["path"]), spec["columns"])
@@ -40,7 +42,8 @@ def apply(spec: dict[str, Any], model: Path, out: Path, workers: int) -> None:
 
     def scored() -> Iterator[pa.Table]:
         with tqdm(desc=out.name, total=source.rows, unit=" rows", unit_scale=True, mininterval=2) as progress:
-            for table in ordered_map(score, source.batches([*inputs.values(), *keep]), workers):
+            batches = source.batches([*inputs.values(), *keep])
+            for table in ordered_map(score, batches, workers, fork=not champion.streamlined):
                 totals["rows"] += len(table)
                 for flag in {"selected", "outside_training"} & set(table.column_names):
                     totals[flag] += pc.sum(table[flag]).as_py() or 0

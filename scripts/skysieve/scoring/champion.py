@@ -1,13 +1,13 @@
 """The chosen model, from a catalogue's raw columns to probabilities and decisions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from skysieve.arrays import Array
+from skysieve.arrays import Array, in_blocks
 from skysieve.data.features import Recipe
 from skysieve.models.fitted import Member
 from skysieve.readers.cells import numbers
@@ -29,6 +29,16 @@ class Champion:
     goal: dict[str, float]
     simulated: bool
 
+    def streamline(self) -> "Champion":
+        """The same champion, in its quickest form for a survey."""
+        from skysieve.models.streamline import streamline
+
+        return replace(self, members=list(map(streamline, self.members)))
+
+    @property
+    def streamlined(self) -> bool:
+        return all(member.streamlined for member in self.members)
+
     def raw(self, X: Array) -> Array:
         scores = [member(X) for member in self.members]
         return self.blend(scores) if self.blend else scores[0]
@@ -36,6 +46,16 @@ class Champion:
     def predict(self, X: Array) -> Array:
         """Calibrated probabilities, or the fitted values of a regression."""
         return self.calibrator(self.raw(X)) if self.calibrator else self.raw(X)
+
+    def _predict_in(self, cell: Array, X: Array) -> Array:
+        if self.streamlined:
+            return in_blocks(self.predict, X, 32_768)
+        # Rows that lie close together take the same branches of a tree, which the processor then foresees.
+        order = np.argsort(cell)
+        ordered = self.predict(X[order])
+        values = np.empty_like(ordered)
+        values[order] = ordered
+        return values
 
     def operating_point(self, positive_fraction: float | None = None) -> dict[str, Any] | None:
         return self.cuts.choose(self.goal, positive_fraction) if self.cuts else None
@@ -66,14 +86,13 @@ class Champion:
         if not np.abs(X).max(initial=0) < np.finfo(np.float32).max:  # trees work in single precision
             lacking[(lacking < 0) & (np.abs(X) >= np.finfo(np.float32).max).any(axis=1)] = len(reasons) - 1
         good = lacking < 0
-        absent, usable = (None, X) if good.all() else (~good, X[good])
-        values = np.zeros((len(X), len(self.class_names)) if len(self.class_names) > 2 else len(X))
+        absent, usable = (None, X) if good.all() else (~good, X.T.compress(good, axis=1).T)
+        values = np.zeros((len(X), len(self.class_names)) if len(self.class_names) > 2 else len(X), order="F")
         outside = np.zeros(len(X), bool)
         if len(usable):
-            cell, outside[good] = self.coverage.locate(usable)
-            # Rows that lie close together take the same branches of a tree, which the processor then foresees.
-            order = np.argsort(cell)
-            values[np.flatnonzero(good)[order]] = self.predict(usable.take(order, axis=0))
+            rows = slice(None) if absent is None else good
+            cell, outside[rows] = self.coverage.locate(usable)
+            values[rows] = self._predict_in(cell, usable)
         result = self._answers(values, absent, positive_fraction)
         result["outside_training"] = pa.array(outside, mask=absent)
         result["reason"] = pa.array(reasons).take(pa.array(lacking, mask=good))

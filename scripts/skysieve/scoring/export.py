@@ -31,7 +31,7 @@ def export(champion: Champion, integer_columns: list[str], folder: Path) -> None
         (folder / "code" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, folder / "code" / name)
 
-    libraries = ["mlflow", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy"]
+    libraries = ["mlflow", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy"]
     libraries += ["lightgbm"] if any(name.startswith("lightgbm") for name in modules) else []
     pins, python = [f"{name}=={version(name)}" for name in libraries], platform.python_version()
     flavour = {

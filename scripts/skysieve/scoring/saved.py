@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from skysieve.errors import SieveError
 from skysieve.files import read_json
 from skysieve.layout import FORMAT_VERSION
 from skysieve.scoring.champion import Champion
+
+WORTH_STREAMLINING = 100_000  # rows
 
 
 def load_champion(data: Path) -> Champion:
@@ -24,6 +27,10 @@ class _Pyfunc:
     def __init__(self, champion: Champion) -> None:
         self.champion = champion
 
+    @cached_property
+    def _streamlined(self) -> Champion:
+        return self.champion.streamline()
+
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> Any:
         import pandas as pd
 
@@ -32,7 +39,8 @@ class _Pyfunc:
         fraction = (params or {}).get("positive_fraction") or None
         if fraction is not None and not 0 < fraction < 1:
             raise SieveError(f"positive_fraction must lie between 0 and 1, not {fraction}.")
-        return self.champion.score(columns, fraction).to_pandas().set_axis(frame.index)
+        champion = self._streamlined if len(frame) >= WORTH_STREAMLINING else self.champion
+        return champion.score(columns, fraction).to_pandas().set_axis(frame.index)
 
 
 def _load_pyfunc(data: str) -> _Pyfunc:

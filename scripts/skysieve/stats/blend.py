@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from skysieve.arrays import Array, evenly
 from skysieve.stats.calibration import Calibrator
@@ -46,7 +46,7 @@ def _weights(y: Array, scores: Sequence[Array], classifying: bool) -> Array:
 
     total = {"type": "eq", "fun": lambda w: w.sum() - 1, "jac": np.ones_like}
     bounds, options = [(0, 1)] * len(even), {"ftol": 1e-9}
-    w = minimize(objective, even, jac=True, bounds=bounds, constraints=total, options=options).x
+    w = scipy.optimize.minimize(objective, even, jac=True, bounds=bounds, constraints=total, options=options).x
     w = np.where(w >= min(SMALLEST_WEIGHT, w.max()), w, 0)
     return w / w.sum()
 

@@ -1,7 +1,7 @@
 """Turn a model's scores into probabilities, without changing their order."""
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from skysieve.arrays import Array, evenly, sigmoid
 from skysieve.stats.metrics import against_rest
@@ -51,7 +51,9 @@ def _fit_curve(member: Array, score: Array) -> tuple[Array, Array]:
         return loss / len(rare), gradient / len(rare)
 
     bounds = [(None, None)] + [(1e-2, None)] * (len(knots) - 1)
-    best = minimize(objective, np.append(0, np.ones(len(knots) - 1)), jac=True, bounds=bounds, method="L-BFGS-B")
+    best = scipy.optimize.minimize(
+        objective, np.append(0, np.ones(len(knots) - 1)), jac=True, bounds=bounds, method="L-BFGS-B"
+    )
     return knots, basis(knots) @ (best.x * unit)
 
 

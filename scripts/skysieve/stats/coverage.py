@@ -1,5 +1,6 @@
 """The region of feature space that the training rows cover."""
 
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -31,14 +32,14 @@ class Coverage:
 
     def _cell(self, Z: Array) -> Array:
         place = (Z[:, :AXES] - self.low[:AXES]) * (CELLS / (self.high - self.low)[:AXES])
-        cell = np.clip(place, 0, CELLS - 1).astype(np.int32) + 1
-        return np.ravel_multi_index(tuple(cell.T), (CELLS + 2,) * cell.shape[1])
+        steps = np.clip(place, 0, CELLS - 1, out=place).astype(np.int32) + 1
+        return reduce(lambda cell, step: cell * (CELLS + 2) + step, steps.T)
 
     def locate(self, X: Array) -> tuple[Array, Array]:
         """Each row's cell, and whether it lies outside the covered region."""
         Z = self.scaler(X)
         cell = self._cell(Z)
-        result = ~self.near.ravel()[cell]
+        result = ~self.near.take(cell)
         for values, low, high in ((X, *self.box), (Z, self.low, self.high)):
             for column, least, most in zip(values.T, low, high, strict=True):
                 result |= (column < least) | (column > most)

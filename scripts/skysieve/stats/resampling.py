@@ -1,7 +1,7 @@
 """95% intervals: Wilson's for rates, and a seeded bootstrap that is the same for every candidate."""
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from skysieve.arrays import Array, sigmoid
 
@@ -56,7 +56,7 @@ class Bootstrap:
     def tally(self, bins: Array, size: int, values: Array | None = None) -> Array:
         """The number of rows (or the sum of their values) in each bin: bins x replicates."""
         values = np.ones(len(bins)) if values is None else values
-        return csr_array((values, (bins, self.unit)), shape=(size, len(self.draws))) @ self.draws
+        return scipy.sparse.csr_array((values, (bins, self.unit)), shape=(size, len(self.draws))) @ self.draws
 
 
 class Sample:

@@ -1,0 +1,20 @@
+"""A perceptron's forward pass."""
+
+import numpy as np
+
+from skysieve.arrays import Array, in_blocks
+
+Layers = list[tuple[Array, Array]]
+
+
+def forward(layers: Layers, X: Array) -> list[Array]:
+    values = [X]
+    for depth, (weights, bias) in enumerate(layers, 1):
+        value = values[-1] @ weights
+        value += bias
+        values.append(np.maximum(value, 0, out=value) if depth < len(layers) else value)
+    return values
+
+
+def last_layer(layers: Layers, X: Array) -> Array:
+    return in_blocks(lambda rows: forward(layers, rows)[-1], X, 512)
