@@ -11,6 +11,14 @@ classification:
     colsample_bytree: 0.6
     min_child_samples: 10
     max_bin: 127
+  # The trees above suit smooth, slanted boundaries. These find sharp cuts, and pass over useless features.
+  lightgbm_sharp:
+    model: lightgbm
+    thin: true
+    num_leaves: 31
+    n_estimators: [40, 100, 250]
+    learning_rate: 0.1
+    max_bin: 127
   extra_trees:
     scale: augment
     thin: true
@@ -32,6 +40,7 @@ regression:
     colsample_bytree: 0.6
     min_child_samples: 10
     max_bin: 127
+  lightgbm_sharp: {model: lightgbm, num_leaves: 31, n_estimators: [40, 100, 250], learning_rate: 0.1, max_bin: 255}
   extra_trees: {scale: augment, n_estimators: 60, min_samples_leaf: 3, max_features: 0.7, max_leaf_nodes: 4000}
   kernel_ridge: {}
   ensemble: {}

@@ -18,6 +18,7 @@ LINKS = {
     "binary": lambda raw: sigmoid(raw.T * [[-1], [1]]).T,
     "multiclass": softmax,
 }
+MOST_BYTES = 2**26
 
 
 @intrinsic
@@ -100,9 +101,11 @@ class LeafMasks:
 
 @lru_cache(maxsize=8)
 def leaf_masks(estimator: Any, rounds: int | None) -> LeafMasks | None:
-    """None for a kind of model that only LightGBM itself can evaluate."""
+    """None for a kind of model that only LightGBM itself can evaluate, or one whose tables would be too large."""
     options = estimator.get_params()
-    plain = options["boosting_type"] == "gbdt" and not options.get("linear_tree") and options["num_leaves"] <= 64
-    if not plain or estimator.objective_ not in LINKS:
+    plain = options["boosting_type"] == "gbdt" and not options.get("linear_tree") and 1 < options["num_leaves"] <= 64
+    bins = (options.get("max_bin") or 255) + 1
+    table_bits = estimator.n_features_in_ * bins * estimator.booster_.num_trees() * options["num_leaves"]
+    if not plain or estimator.objective_ not in LINKS or table_bits > 8 * MOST_BYTES:
         return None
     return LeafMasks(estimator.booster_.dump_model(num_iteration=rounds), estimator.objective_)
