@@ -6,17 +6,16 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from measure import RIVALS, SCRATCH, SHARED, empty, show, skysieve, timed
+from catalogues import hard, real, study_of
+from measure import RIVALS, SCRATCH, empty, show, skysieve, timed
 from sklearn.metrics import average_precision_score, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
 # An environment each: they need different versions of XGBoost, and AutoGluon would quietly go without it.
 PACKAGES = {
-    "autogluon": ["autogluon.tabular[lightgbm,catboost,xgboost]>=1.6,<1.7", "torch", "pyarrow"],
+    "autogluon": ["autogluon.tabular[lightgbm,catboost,xgboost]>=1.6,<1.7", "torch==2.13.0", "pyarrow"],
     "flaml": ["flaml[automl]>=2.8,<3", "pyarrow"],
 }
-SPLITS = 3
 
 
 def python_of(tool):
@@ -30,42 +29,21 @@ def python_of(tool):
     return ready.parent / "bin/python"
 
 
-def tables():
-    saved = np.load(SHARED / "data/rrlyrae.npz")
-    yield "RR Lyrae", "binary", saved["data"][:, [1, 0, 2, 3]], saved["labels"].astype(int)
-    pulsars = pd.read_csv(SHARED / "catalogues/HTRU_2.csv").to_numpy()
-    yield "HTRU2", "binary", pulsars[:, :8], pulsars[:, 8].astype(int)
-    galaxies = np.vstack([np.loadtxt(SHARED / f"data/SDSS_MGS.{part}") for part in ("train", "test")])
-    yield "SDSS_MGS", "regression", galaxies[:, 1:6], galaxies[:, 0]
-    sky = pd.read_csv(next(SHARED.glob("catalogues/Skyserver*")), skiprows=1)
-    yield (
-        "SkyServer",
-        "multiclass",
-        -np.diff(sky[list("ugriz")]),
-        np.unique(sky["class"], return_inverse=True)[1],
-    )
-
-
 def measure(kind, y, scores):
     if kind == "regression":
         return root_mean_squared_error(y, scores)
     return average_precision_score(y if kind == "binary" else np.eye(scores.shape[1])[y], scores)
 
 
-def accuracy(repeats, tools=("skysieve", "autogluon", "flaml")):
+def _contest(tables, splits, tools):
     total = dict.fromkeys(tools, 0)
-    for name, kind, X, y in tables():
-        frame, results = pd.DataFrame(X).add_prefix("x").assign(y=y), {tool: [] for tool in tools}
-        study = {
-            "data": "train.parquet",
-            "test_data": "test.parquet",
-            "target": "y",
-            "features": list(frame)[:-1],
-        }
-        study["task"] = "regression" if kind == "regression" else "classification"
-        for seed in range(SPLITS):
+    for name, (kind, frame) in tables.items():
+        study, results = study_of(kind, frame, test_data="test.parquet"), {tool: [] for tool in tools}
+        for seed in range(splits):
             folder = empty(f"accuracy/{name}-{seed}")
-            train, test = train_test_split(frame, random_state=seed, stratify=None if kind == "regression" else y)
+            train, test = train_test_split(
+                frame, random_state=seed, stratify=None if kind == "regression" else frame["y"]
+            )
             train.to_parquet(folder / "train.parquet", index=False)
             test.to_parquet(folder / "test.parquet", index=False)
             for tool in tools:
@@ -81,3 +59,12 @@ def accuracy(repeats, tools=("skysieve", "autogluon", "flaml")):
             show(f"{name}: {tool}", f"{scores.mean():.5f} ({each}) in {np.median(seconds):.1f} s")
     for tool, seconds in total.items():
         show(f"total: {tool}", f"{seconds:.0f} s, {seconds / total[tools[0]]:.2f} times the first")
+
+
+def accuracy(repeats, tools=("skysieve", *PACKAGES)):
+    """Here a repeat is another split."""
+    _contest(real(), repeats, tools)
+
+
+def robustness(repeats, tools=("skysieve", *PACKAGES)):
+    _contest(hard(), repeats, tools)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import psutil
 import yaml
 
@@ -19,6 +20,7 @@ SHARED = ROOT.parent / "shared"
 RIVALS = ROOT / "benchmarks/rivals"
 SCRATCH = Path(tempfile.gettempdir()) / "skysieve-benchmarks"
 BIN = Path(sys.executable).parent
+SKYSIEVE, SNAKEMAKE = [BIN / "skysieve", "run"], [BIN / "snakemake", "-s", ROOT / "Snakefile"]
 # Every timed command is offline: its proxy is a closed port.
 OFFLINE = dict.fromkeys(("http_proxy", "https_proxy"), "http://127.0.0.1:9") | {"MLFLOW_DISABLE_TELEMETRY": "true"}
 
@@ -55,9 +57,28 @@ def timed(command, folder, memory=False):
     return Cost(time.perf_counter() - start, peak / 1e6)
 
 
-def skysieve(folder, studies, *arguments, cores=2, memory=False):
+def python(code, folder, *arguments, memory=False):
+    return timed([sys.executable, "-c", code, *arguments], folder, memory)
+
+
+def skysieve(folder, studies, *arguments, cores=2, memory=False, command=SKYSIEVE):
     (folder / "config.yaml").write_text(yaml.safe_dump({"studies": studies, "data_dirs": [str(SHARED / "data")]}))
-    return timed([BIN / "skysieve", "run", "--cores", str(cores), *arguments], folder, memory)
+    return timed([*command, "--cores", str(cores), *arguments], folder, memory)
+
+
+def in_turn(contenders, repeats):
+    """Each contender's median cost. They take turns, so that a slow spell of the machine falls on all."""
+    rounds = [[run() for run in contenders.values()] for _ in range(repeats)]
+    return {name: Cost(*cost) for name, cost in zip(contenders, np.median(rounds, axis=0), strict=True)}
+
+
+def compare(work, contenders, repeats):
+    costs = in_turn(contenders, repeats)
+    for name, cost in costs.items():
+        memory = f", {cost.megabytes:,.0f} MB" if cost.megabytes else ""
+        show(
+            f"{work}: {name}", f"{cost.seconds:.2f} s{memory}, ratio {cost.seconds / next(iter(costs.values()))[0]:.2f}"
+        )
 
 
 def built_in():
@@ -65,4 +86,4 @@ def built_in():
 
 
 def show(label, text):
-    print(f"{label:<52} {text}", flush=True)
+    print(f"{label:<66} {text}", flush=True)

@@ -2,11 +2,14 @@
 
 import argparse
 
-from accuracy import accuracy
-from scale import breadth, growth, readers, scoring
+from accuracy import accuracy, robustness
+from readers import readers
+from scale import breadth, growth, intervals
+from scoring import formats, scoring
 from workflow import reruns, studies, textbook
 
-PARTS = {each.__name__: each for each in (textbook, reruns, studies, accuracy, scoring, growth, readers, breadth)}
+EVERY = (textbook, reruns, studies, accuracy, robustness, scoring, formats, growth, breadth, intervals, readers)
+PARTS = {each.__name__: each for each in EVERY}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
