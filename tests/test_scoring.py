@@ -68,6 +68,17 @@ def test_chunks_and_workers_change_nothing(model, form, monkeypatch):
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), pd.read_parquet("whole.parquet"))
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize(("last", "kind"), [("7", "int64"), (" NaN", "int64"), ("2.5", "double"), ("007", "string")])
+def test_a_kept_column_takes_the_type_that_its_last_row_needs(model, last, kind, workers, monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 2000)
+    survey(200).assign(n=[*range(199), last]).to_csv("in.csv", index=False)
+    account = score(model, "in.csv", keep=["n"], workers=workers)
+    kept = pq.read_table("out.parquet")["n"]
+    assert str(kept.type) == kind and len(kept) == account["rows"] == 200
+    assert str(kept[-1].as_py()) == last.replace(" NaN", "None")
+
+
 @pytest.mark.parametrize("form", ["parquet", "fits", "csv"])
 def test_ids_and_text_survive_in_every_format(model, form):
     kept = {"long": [2**63 - 1, 1237648704577142823], "longer": [2**64 - 2, 3], "longest": [10**25 + 1, 1]}

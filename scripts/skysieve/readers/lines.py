@@ -36,23 +36,23 @@ def _cut(block: bytes) -> int:
 
 
 def blocks(path: Path, skip: int) -> Iterator[bytes]:
-    """Each starts with a line end. The file is not decoded, which would take longer than parsing it."""
+    """Each starts and ends with a line end. The file is not decoded, which would take longer than parsing it."""
     with io.TextIOWrapper(open_bytes(path), encoding="latin-1", newline="") as head:
         start = sum(map(len, islice(head, skip)))
     with open_bytes(path) as stream:
         stream.seek(start)
         rest = b"\n" + stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
         while more := stream.read(BLOCK_BYTES):
-            cut = _cut(more := rest + more)
-            yield more[:cut]
+            if cut := _cut(more := rest + more):
+                yield more[: cut + 1]
             rest = more[cut:]
-        yield rest
+        yield rest + b"\n"
 
 
 def _is_clean(block: bytes, dialect: Dialect) -> bool:
     """A quick look, which lets most blocks of most files go to the parser as they are."""
     header = f"|{re.escape(dialect.header[:100])}" if dialect.header else ""
-    suspect = rf'\n([ \t]*"?#|{EMPTY}(\n|$){header})'
+    suspect = rf'\n([ \t]*"?#|{EMPTY}\n{header})'
     padded = b" " in block and b' "' in block  # one byte is far quicker to look for than two
     return block.isascii() and not padded and not pc.match_substring_regex(block, suspect).as_py()
 
@@ -71,7 +71,7 @@ def tidy(block: bytes, dialect: Dialect) -> bytes:
     if dialect.separator != " " and _is_clean(block, dialect):
         return block
     # A stray byte in a comment or an unused column harms nothing; in a used one it is refused later.
-    text = block.decode(errors="replace") + "\n"
+    text = block.decode(errors="replace")
     text = re.sub(rf"\n(?:{COMMENT}[^\n]*|{EMPTY}|{re.escape(dialect.header)})(?=\n)", "", text)
     if dialect.separator == " ":
         return _single_spaces(text).encode()

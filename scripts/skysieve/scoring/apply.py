@@ -2,7 +2,9 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from skysieve.parallel import ordered_map
 from skysieve.readers.formats import open_catalogue
 from skysieve.readers.source import Batch
 from skysieve.scoring.champion import Champion
-from skysieve.scoring.kept import convert, settle_types
+from skysieve.scoring.kept import Misfit, convert, settle_types
 from skysieve.scoring.writers import WRITERS
 
 
@@ -29,10 +31,9 @@ def apply(spec: dict[str, Any], scorer: Path, out: Path, workers: int) -> None:
     source = open_catalogue(Path(spec["path"]), spec["columns"])
     inputs = {name: source.column(name) for name in champion.recipe.placeholders}
     keep = list(dict.fromkeys(map(source.column, spec["keep"])))
-    kinds = settle_types(source, keep)
     totals, reasons = Counter[str](), Counter[str]()
 
-    def score(batch: Batch) -> pa.Table:
+    def score(kinds: dict[str, pa.DataType], batch: Batch) -> pa.Table:
         table = champion.score({name: batch[own] for name, own in inputs.items()}, fraction)
         taken = {name.casefold() for name in table.column_names}
         for name in reversed(keep):
@@ -40,10 +41,13 @@ def apply(spec: dict[str, Any], scorer: Path, out: Path, workers: int) -> None:
             table = table.add_column(0, title, convert(batch[name], kinds.get(name)))
         return table
 
-    def scored() -> Iterator[pa.Table]:
+    def scored(sample: Iterable[Batch]) -> Iterator[pa.Table]:
+        kinds = settle_types(sample) if keep and not source.typed else {}
+        totals.clear()
+        reasons.clear()
         with tqdm(desc=out.name, total=source.rows, unit=" rows", unit_scale=True, mininterval=2) as progress:
             batches = source.batches([*inputs.values(), *keep])
-            for table in ordered_map(score, batches, workers, fork=not champion.streamlined):
+            for table in ordered_map(partial(score, kinds), batches, workers, fork=not champion.streamlined):
                 totals["rows"] += len(table)
                 for flag in {"selected", "outside_training"} & set(table.column_names):
                     totals[flag] += pc.sum(table[flag]).as_py() or 0
@@ -54,7 +58,11 @@ def apply(spec: dict[str, Any], scorer: Path, out: Path, workers: int) -> None:
         if not totals["rows"]:
             raise SieveError(f"{source.path} is an empty table: it has no rows.")
 
-    WRITERS[out.suffix[1:]](scored(), out)
+    write = WRITERS[out.suffix[1:]]
+    try:  # the first rows nearly always tell the kept columns' types, which spares a pass through the file
+        write(scored(islice(source.batches(keep), 1)), out)
+    except Misfit:
+        write(scored(source.batches(keep)), out)
     facts = {
         "file": str(out),
         "sources": [spec["path"]],
