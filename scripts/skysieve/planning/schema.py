@@ -10,6 +10,7 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from skysieve.errors import SieveError, suggest
 from skysieve.layout import WORKFLOW
+from skysieve.spreadsheet import PLAIN_NUMBER
 
 KINDS = {"object": "a mapping", "array": "a list", "string": "text", "integer": "a whole number"}
 KINDS |= {"number": "a number", "boolean": "true or false", "null": "empty"}
@@ -28,7 +29,7 @@ def with_numbers(value: Any) -> Any:
         return {str(key): each if key in VERBATIM else with_numbers(each) for key, each in value.items()}
     if isinstance(value, list):
         return [with_numbers(each) for each in value]
-    if isinstance(value, str) and re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", value):
+    if isinstance(value, str) and re.fullmatch(PLAIN_NUMBER, value):
         return int(value) if value.lstrip("+-").isdigit() else float(value)
     words = {"true": True, "false": False, "True": True, "False": False, "None": None}
     return words.get(value, value) if isinstance(value, str) else value

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,10 +61,17 @@ class Champion:
     def operating_point(self, positive_fraction: float | None = None) -> dict[str, Any] | None:
         return self.cuts.choose(self.goal, positive_fraction) if self.cuts else None
 
+    @cached_property
+    def _thresholds(self) -> dict[float | None, float]:
+        """By positive fraction. A large study has as many cuts to choose among as a batch has rows."""
+        return {}
+
     def _answers(self, values: Array, absent: Array | None, fraction: float | None) -> dict[str, pa.Array]:
         if self.cuts:
             probability = shift_prior(values, self.cuts.odds_factor(fraction))
-            selected = probability >= self.cuts.choose(self.goal, fraction)["threshold"]
+            if fraction not in self._thresholds:
+                self._thresholds[fraction] = self.cuts.choose(self.goal, fraction)["threshold"]
+            selected = probability >= self._thresholds[fraction]
             return {
                 "probability": pa.array(probability, mask=absent),
                 "selected": pa.array(selected, mask=absent),
