@@ -1,10 +1,13 @@
 """A perceptron's forward pass."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from skysieve.arrays import Array, in_blocks
 
 Layers = list[tuple[Array, Array]]
+_zeros = lru_cache(maxsize=8)(np.zeros)  # numpy takes a maximum with an array far quicker than with a number
 
 
 def forward(layers: Layers, X: Array) -> list[Array]:
@@ -12,7 +15,7 @@ def forward(layers: Layers, X: Array) -> list[Array]:
     for depth, (weights, bias) in enumerate(layers, 1):
         value = values[-1] @ weights
         value += bias
-        values.append(np.maximum(value, 0, out=value) if depth < len(layers) else value)
+        values.append(np.maximum(value, _zeros(value.shape, value.dtype), out=value) if depth < len(layers) else value)
     return values
 
 

@@ -1,14 +1,17 @@
 """A member's quickest form for many rows. The scores are the estimator's own, to rounding."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble, tree
+from sklearn import discriminant_analysis, ensemble, linear_model, tree
 
+from skysieve.arrays import softmax
 from skysieve.models.chain import Chain
 from skysieve.models.fitted import Member
 
+LINEAR = (discriminant_analysis.LinearDiscriminantAnalysis, linear_model.LogisticRegression)
 TREES = (tree.DecisionTreeClassifier, tree.DecisionTreeRegressor)
 FORESTS = (
     *(ensemble.ExtraTreesClassifier, ensemble.ExtraTreesRegressor),
@@ -28,6 +31,11 @@ def _direct(member: Member) -> Any:
 
         packed = PackedForest([each.tree_ for each in getattr(estimator, "estimators_", [estimator])])
         return packed if member.fitted.n_classes else Chain(packed, np.ravel)
+    if type(estimator) in LINEAR:
+        rows = np.column_stack([estimator.coef_, estimator.intercept_])
+        rows = np.vstack([0 * rows, rows]) if len(rows) == 1 else rows  # of two classes, only the odds are kept
+        margins = np.transpose, partial(np.matmul, rows[:, :-1]), partial(np.add, rows[:, -1:]), np.transpose
+        return Chain(*margins, softmax)
     own = type(estimator).__module__.startswith("skysieve.")
     return estimator.chain() if own and hasattr(estimator, "chain") else None
 
