@@ -13,7 +13,7 @@ from helpers import run_stages, survey
 from skysieve.errors import SieveError
 from skysieve.readers import binary, lines
 from skysieve.scoring.apply import apply
-from skysieve.scoring.saved import load_champion
+from skysieve.scoring.saved import WORTH_STREAMLINING, _load_pyfunc, load_champion
 
 
 @pytest.fixture
@@ -54,6 +54,9 @@ assert "sklearn" not in sys.modules"""
     subprocess.run([sys.executable, "-c", code], check=True)
     expected = champion.score(pq.read_table("in.parquet").to_batches()[0]).to_pandas()
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected, rtol=1e-12)
+    many = pd.concat([pd.read_parquet("in.parquet")] * (WORTH_STREAMLINING // len(frame) + 1))
+    scores = _load_pyfunc(folder.model / "data").predict(many)
+    pd.testing.assert_frame_equal(scores[-len(frame) :], expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("form", ["parquet", "fits", "csv"])
