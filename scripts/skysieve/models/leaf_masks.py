@@ -18,7 +18,7 @@ LINKS = {
     "binary": lambda raw: sigmoid(raw.T * [[-1], [1]]).T,
     "multiclass": softmax,
 }
-MOST_BYTES = 2**26
+MOST_BYTES = 2**27
 
 
 @intrinsic

@@ -58,7 +58,8 @@ def _parse(path: Path, dialect: Dialect, names: Sequence[str], block: bytes) -> 
             f"{path} has {faults[0].expected_columns} columns, but this row has "
             f"{faults[0].actual_columns}: {faults[0].text[:200]!r}. Mend it, or start it with #."
         )
-    batch, replaced = dict(zip(names, table.combine_chunks().to_batches()[0].columns, strict=True)), not block.isascii()
+    batch = dict(zip(names, table.combine_chunks().to_batches()[0].columns, strict=True))
+    replaced = not block.isascii()
     for name, column in batch.items():
         if replaced and pc.any(pc.match_substring(column, "\ufffd")).as_py():
             raise SieveError(f"Column '{name}' of {path} is not UTF-8 text. Save the file as UTF-8.")
