@@ -54,7 +54,7 @@ MODELS = {
         "skysieve.models.bayes.GMMBayes",
         grid={"n_components": [1, 3, 5]},
         usual=("max_rows", "reg_covar", "tol"),
-        cost=0.15,
+        cost=0.4,
     ),
     "kde_bayes": Model("kernel discriminant analysis", "skysieve.models.bayes.KDEBayes", cost=3, max_rows=KERNEL_ROWS),
     "knn": Model(
@@ -75,7 +75,7 @@ MODELS = {
         "support vector machine with a Gaussian kernel",
         "skysieve.models.svm.KernelSVM",
         grid={"gamma": ["scale"]},
-        cost=2,
+        cost=4,
         max_rows=KERNEL_ROWS,
     ),
     "tree": Model(
