@@ -58,16 +58,21 @@ class Effort:
     def seconds(self, wildcards: Any) -> float:
         return self._seconds(wildcards.study, wildcards.part) * max(1, dataset_mb(wildcards) / 2)
 
+    @property
+    def _local(self) -> bool:
+        return self.workflow.is_main_process and self.workflow.local_exec
+
     def up_to(self, most: int) -> int:
         """More processes than this machine has cores would only slow each other down."""
-        here = self.workflow.is_main_process and self.workflow.local_exec
-        return max(1, min(most, available_cpu_count()) if here else most)
+        return max(1, min(most, available_cpu_count()) if self._local else most)
 
     def threads(self, wildcards: Any) -> int:
         """In proportion to the job's share of the fitting that its study needs now, up to its number of fits."""
         jobs = self.studies[wildcards.study]["fit_jobs"]
-        waiting = [job.wildcards for job in self.workflow.dag.needrun_jobs() if job.rule.name == "fit"]
-        parts = {each.part for each in [wildcards, *waiting] if each.study == wildcards.study}
+        parts = set(jobs)
+        if self._local:  # a cluster's node asks again, sees only its own job, and must get the same answer
+            waiting = [job.wildcards for job in self.workflow.dag.needrun_jobs() if job.rule.name == "fit"]
+            parts = {each.part for each in [wildcards, *waiting] if each.study == wildcards.study}
         seconds = {part: self._seconds(wildcards.study, part) for part in parts}
         own, cores = seconds[wildcards.part], self.workflow.resource_settings.cores or 8
         return self.up_to(
