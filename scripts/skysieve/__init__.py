@@ -1,3 +1,3 @@
 """Find the best classifier for an astronomical catalogue."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
