@@ -15,6 +15,7 @@ rule fit:
     resources:
         mem_mb=sizing.memory(sizing.dataset_mb, 30),
         runtime=sizing.minutes(effort.seconds, 0.1),
+        real_cores=effort.real_cores,
     params:
         spec=plan.fit,
     script:

@@ -45,6 +45,7 @@ class Effort:
 
     def __init__(self, workflow: Any, studies: dict[str, Any]) -> None:
         self.workflow, self.studies = workflow, studies
+        workflow.register_resource("real_cores", available_cpu_count())
 
     def _seconds(self, study: str, part: str) -> float:
         """A rough guess at a fit job's time on 50,000 rows."""
@@ -66,6 +67,10 @@ class Effort:
         """More processes than this machine has cores would only slow each other down."""
         return max(1, min(most, available_cpu_count()) if self._local else most)
 
+    def real_cores(self, wildcards: Any, threads: int) -> int:
+        """With more --cores than the machine has, fits wait their turn, so the longest is not held back by the rest."""
+        return self.up_to(threads) if self._local else 0
+
     def threads(self, wildcards: Any) -> int:
         """In proportion to the job's share of the fitting that its study needs now, up to its number of fits."""
         jobs = self.studies[wildcards.study]["fit_jobs"]
@@ -74,7 +79,7 @@ class Effort:
             waiting = [job.wildcards for job in self.workflow.dag.needrun_jobs() if job.rule.name == "fit"]
             parts = {each.part for each in [wildcards, *waiting] if each.study == wildcards.study}
         seconds = {part: self._seconds(wildcards.study, part) for part in parts}
-        own, cores = seconds[wildcards.part], self.workflow.resource_settings.cores or 8
+        own, cores = seconds[wildcards.part], self.up_to(self.workflow.resource_settings.cores or 8)
         return self.up_to(
             min(round(1.2 * cores * own / sum(seconds.values())), jobs[wildcards.part]["fits"], int(own), 16)
         )
