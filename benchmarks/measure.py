@@ -63,7 +63,10 @@ def python(code, folder, *arguments, memory=False):
 
 def skysieve(folder, studies, *arguments, cores=2, memory=False, command=SKYSIEVE):
     (folder / "config.yaml").write_text(yaml.safe_dump({"studies": studies, "data_dirs": [str(SHARED / "data")]}))
-    return timed([*command, "--cores", str(cores), *arguments], folder, memory)
+    cost = timed([*command, "--cores", str(cores), *arguments], folder, memory)
+    if "candidates failed" in (folder / "output.log").read_text():
+        sys.exit(f"Some candidates failed, so the time means nothing. See {folder}")
+    return cost
 
 
 def in_turn(contenders, repeats):

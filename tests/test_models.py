@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from skysieve.models import bayes, network, ridge, svm
 from skysieve.models.build import build, check_parameters
 from skysieve.models.fitted import Member, fit
-from skysieve.models.leaf_masks import leaf_masks
+from skysieve.models.leaf_masks import _bins, _sum_leaves, leaf_masks
 from skysieve.models.scaling import Scaler
 from skysieve.models.streamline import streamline
 from skysieve.models.sweeps import plain
@@ -125,6 +125,7 @@ def test_leaf_masks_give_lightgbms_predictions(leaves, n_classes):
     for rounds in (5, None):
         expected = plain(estimator, X.round(2), num_iteration=rounds)
         np.testing.assert_allclose(leaf_masks(estimator, rounds)(X.round(2)), expected, atol=1e-12)
+    assert len(_sum_leaves.signatures) == len(_bins.signatures) == 1  # more can corrupt numba's shared cache
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])

@@ -45,19 +45,24 @@ def _bins(columns: Array, edges: Array) -> Array:
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc"})
-def _sum_leaves(bins: Array, tables: Array, values: Array, out: Array) -> None:
-    ruled_out, rounds = np.empty(len(values), tables.dtype), len(values) // len(out)
+def _sum_leaves(bins: Array, tables: Array, bits: int, values: Array, out: Array) -> None:
+    """
+    Masks of any width come packed in 64-bit words, so that there is one signature. Jobs that compile
+    two signatures at the same moment can leave numba's cache with each under the other's name.
+    """
+    ruled_out, rounds = np.empty(tables.shape[2], np.uint64), len(values) // len(out)
     for row in range(out.shape[1]):
-        for tree in range(len(values)):
-            ruled_out[tree] = 0
+        for word in range(len(ruled_out)):
+            ruled_out[word] = 0
         for feature in range(len(bins)):
             masks = tables[feature, bins[feature, row]]
-            for tree in range(len(values)):
-                ruled_out[tree] |= masks[tree]
+            for word in range(len(ruled_out)):
+                ruled_out[word] |= masks[word]
         for output in range(len(out)):
             total = 0.0
             for tree in range(uint64(output * rounds), uint64((output + 1) * rounds)):
-                total += values[tree, _trailing_zeros(~uint64(ruled_out[tree]))]
+                start = tree * uint64(bits)
+                total += values[tree, _trailing_zeros(~ruled_out[start >> uint64(6)] >> (start & uint64(63)))]
             out[output, row] = total
 
 
@@ -85,7 +90,7 @@ class LeafMasks:
         places = [np.unique([cut[0] for cut in found], return_inverse=True) for found in cuts.values()]
         size = 2 ** max((len(edges) for edges, _ in places), default=0).bit_length()  # for a search by halves
         self.edges = np.full((len(cuts), size), np.inf)
-        self.tables = np.zeros((len(cuts), size, len(trees)), kind)
+        self.tables = np.zeros((len(cuts), size, len(trees) + -len(trees) % 8), kind)  # whole words
         for index, ((edges, place), found) in enumerate(zip(places, cuts.values(), strict=True)):
             _, owners, left = zip(*found, strict=True)
             self.edges[index, : len(edges)] = edges
@@ -95,7 +100,7 @@ class LeafMasks:
     def __call__(self, X: Array) -> Array:
         raw = np.zeros((self.outputs, len(X)))
         bins = _bins(np.ascontiguousarray(X.T[self.features], float), self.edges)
-        _sum_leaves(bins, self.tables, self.values, raw)
+        _sum_leaves(bins, self.tables.view(np.uint64), 8 * self.tables.itemsize, self.values, raw)
         return LINKS[self.link](raw.T)
 
 
