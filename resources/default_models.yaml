@@ -1,6 +1,6 @@
 # The models of a study that names none. Every budget is a count, so the results are the same on any machine.
 classification:
-  neural_net: {thin: true, weight_decay: 0.7}
+  neural_net: {thin: true, n_networks: 3, batch_size: 128, weight_decay: 0.5}
   lightgbm:
     scale: augment
     thin: true
@@ -30,7 +30,7 @@ classification:
   gmm_bayes: {scale: robust, thin: true, n_components: auto, max_rows: 20000, reg_covar: 0.001}
   ensemble: {}
 regression:
-  neural_net: {weight_decay: [0.15, 0.6]}
+  neural_net: {n_networks: 3, batch_size: 128, weight_decay: 0.4}
   lightgbm:
     scale: augment
     extra_trees: true
@@ -41,6 +41,6 @@ regression:
     min_child_samples: 10
     max_bin: 127
   lightgbm_sharp: {model: lightgbm, num_leaves: 31, n_estimators: [40, 100, 250], learning_rate: 0.1, max_bin: 255}
-  extra_trees: {scale: augment, n_estimators: 60, min_samples_leaf: 3, max_features: 0.7, max_leaf_nodes: 4000}
+  extra_trees: {scale: augment, n_estimators: 60, min_samples_leaf: 3, max_features: 0.7, max_leaf_nodes: 10000}
   kernel_ridge: {}
   ensemble: {}

@@ -67,6 +67,7 @@ def test_every_model_keeps_the_contract(name, n_classes):
         *(
             network.NetworkClassifier(n_steps=80, batch_size=32),
             network.NetworkRegressor(n_steps=80, batch_size=32),
+            network.NetworkClassifier(n_steps=80, batch_size=32, n_networks=2),
         ),
         ridge.KernelRidge(),
     ],
@@ -185,3 +186,30 @@ def test_whitening_drops_redundant_features_and_robust_tames_outliers():
     X[0, 2] = 1e12
     tamed = Scaler("robust", X)(X)
     assert np.abs(tamed).max() < 10 and tamed.std(axis=0).min() > 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_robust_straightens_heavy_tails_wherever_they_are_centred(seed):
+    hidden = np.random.default_rng(seed).normal(size=4000)
+    for feature in (100 + np.sinh(2.5 * hidden), -np.exp(2 * hidden), 1e-12 * (np.exp(2 * hidden) - 5)):
+        scaled = Scaler("robust", feature[:, None])(feature[:, None])
+        assert abs(np.corrcoef(scaled[:, 0], hidden)[0, 1]) > 0.95
+
+
+def test_robust_keeps_colours_linear_in_a_magnitude_limited_sample():
+    rng = np.random.default_rng(0)
+    r, colour = 18 - rng.exponential(0.7, 4000), rng.normal(0.8, 0.1, 4000)
+    assert Scaler("robust", r[:, None]).logged.all()
+    assert not Scaler("robust", np.column_stack([r, r + colour])).logged.any()
+
+
+def test_averaged_networks_beat_a_single_one():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1400, 5))
+    truth = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2]
+    y = truth[:400] + rng.normal(0, 0.5, 400)
+    single, several = (
+        np.std(network.NetworkRegressor(n_networks=n, batch_size=64).fit(X[:400], y).predict(X[400:]) - truth[400:])
+        for n in (1, 4)
+    )
+    assert several < 0.95 * single

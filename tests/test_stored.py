@@ -11,6 +11,7 @@ from helpers import ROOT
 
 from skysieve.errors import SieveError
 from skysieve.layout import FORMAT_VERSION
+from skysieve.models.streamline import streamline
 from skysieve.report.index import write_index
 from skysieve.scoring.apply import apply
 from skysieve.scoring.saved import load_champion
@@ -36,6 +37,11 @@ def test_a_stored_model_gives_its_stored_scores(stored):
     ):
         assert scores["probability"].tolist() == pytest.approx(expected["probability"].tolist(), rel=1e-6)
         assert scores["selected"].tolist() == expected["selected"].tolist()
+
+
+def test_a_stored_network_on_a_logarithmic_feature_gives_its_stored_scores():
+    member, X, expected = pickle.loads((ROOT / "tests/stored/1/simulated_network.pkl").read_bytes())
+    assert member(X) == pytest.approx(expected) and streamline(member)(X) == pytest.approx(expected)
 
 
 def test_a_stored_summary_is_listed(stored):

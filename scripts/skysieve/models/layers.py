@@ -20,4 +20,10 @@ def forward(layers: Layers, X: Array) -> list[Array]:
 
 
 def last_layer(layers: Layers, X: Array) -> Array:
-    return in_blocks(lambda rows: forward(layers, rows)[-1], X, 512)
+    """The mean of the networks' outputs."""
+
+    def block(rows: Array) -> Array:
+        outputs = forward(layers, rows)[-1]
+        return outputs.reshape(-1, *outputs.shape[-2:]).mean(axis=0)
+
+    return in_blocks(block, X, 256)

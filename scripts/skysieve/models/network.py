@@ -16,17 +16,20 @@ from skysieve.models.layers import Layers, forward, last_layer
 
 
 def _layers(flat: Array, sizes: Sequence[int]) -> Layers:
-    """Weights and biases as views of one vector, so that an optimiser step is a few array operations."""
+    """Weights and biases as views of one array, with a row for each network, so that a step is a few operations."""
     layers, start = [], 0
     for inputs, outputs in pairwise(sizes):
         middle = start + inputs * outputs
-        layers.append((flat[start:middle].reshape(inputs, outputs), flat[middle : middle + outputs]))
+        layers.append((flat[:, start:middle].reshape(-1, inputs, outputs), flat[:, None, middle : middle + outputs]))
         start = middle + outputs
     return layers
 
 
 class _Network(BaseEstimator):
-    """ReLU layers trained by AdamW with a cosine schedule. `n_steps` defaults to more for more rows."""
+    """
+    ReLU layers trained by AdamW with a cosine schedule. `n_steps` defaults to more for more rows.
+    `n_networks` are trained side by side, each from its own start on its own batches, and their outputs averaged.
+    """
 
     def __init__(
         self,
@@ -36,6 +39,7 @@ class _Network(BaseEstimator):
         learning_rate: float = 0.01,
         weight_decay: float = 0.5,
         random_state: int | None = 0,
+        n_networks: int = 1,
     ) -> None:
         self.hidden_layer_sizes = hidden_layer_sizes
         self.n_steps = n_steps
@@ -43,30 +47,31 @@ class _Network(BaseEstimator):
         self.learning_rate = learning_rate
         self.weight_decay = weight_decay
         self.random_state = random_state
+        self.n_networks = n_networks
 
     def _train(self, X: Array, start: Array, slope: Callable[[Array, Array], Array]) -> None:
         """`slope(output, rows)` is the loss's gradient for a batch; `start` is the output before training."""
         rng = np.random.default_rng(self.random_state)
         sizes = [X.shape[1], *np.atleast_1d(self.hidden_layer_sizes).tolist(), len(start)]
-        flat = np.zeros(sum((a + 1) * b for a, b in pairwise(sizes)), np.float32)
+        flat = np.zeros((self.n_networks, sum((a + 1) * b for a, b in pairwise(sizes))), np.float32)
         gradient, mean, square, decays = (np.zeros_like(flat) for _ in range(4))
         layers, gradients = _layers(flat, sizes), _layers(gradient, sizes)
         for (weights, _), (decay, _) in zip(layers, _layers(decays, sizes), strict=True):
-            weights[:] = rng.normal(0, len(weights) ** -0.5, weights.shape)
+            weights[:] = rng.normal(0, weights.shape[1] ** -0.5, weights.shape)
             decay[:] = self.weight_decay * min(1, (5000 / len(X)) ** 0.5)  # more rows need less restraint
         layers[-1][0][:] *= 0.1
         layers[-1][1][:] = start
-        X = X.astype(np.float32)
+        X, ones = X.astype(np.float32), np.ones((1, self.batch_size), np.float32)
         steps = self.n_steps or int(np.clip(25 * np.sqrt(len(X)), 300, 12_000))
         for step in range(1, steps + 1):
-            rows = rng.integers(len(X), size=self.batch_size)
+            rows = rng.integers(len(X), size=(self.n_networks, self.batch_size))
             values = forward(layers, X[rows])
             delta = slope(values.pop(), rows) / self.batch_size
             for depth in reversed(range(len(layers))):
-                np.matmul(values[depth].T, delta, out=gradients[depth][0])
-                delta.sum(axis=0, out=gradients[depth][1])
+                np.matmul(values[depth].swapaxes(1, 2), delta, out=gradients[depth][0])
+                np.matmul(ones, delta, out=gradients[depth][1])  # quicker than a sum
                 if depth:
-                    delta = np.dot(delta, layers[depth][0].T)
+                    delta = delta @ layers[depth][0].swapaxes(1, 2).copy()
                     delta *= values[depth] > 0
             gradient += 1e-12  # keeps the moments of dead units clear of slow subnormal numbers
             mean += 0.1 * (gradient - mean)
@@ -85,8 +90,8 @@ class NetworkClassifier(ProbabilisticClassifier, _Network):
         row_weight = weight.astype(np.float32)[:, None]
 
         def slope(output: Array, rows: Array) -> Array:
-            odds = np.exp(np.maximum(output - output.max(axis=1, keepdims=True), -20))
-            return (odds / odds.sum(axis=1, keepdims=True) - truth[rows]) * row_weight[rows]
+            odds = np.exp(np.maximum(output - output.max(axis=-1, keepdims=True), -20))
+            return (odds / odds.sum(axis=-1, keepdims=True) - truth[rows]) * row_weight[rows]
 
         self._train(X, np.log(np.bincount(y, weight) / weight.sum()), slope)
         return self

@@ -3,17 +3,9 @@
 import numpy as np
 
 from skysieve.arrays import Array, evenly
+from skysieve.models import tails
 
-SKEW = 3.0  # how much longer the upper tail must be than the lower for a logarithm to be taken
-CORE = 3.0  # in robust standard deviations; linear inside, so differences of magnitudes stay colours
-
-
-def _shorten_tails(Z: Array) -> Array:
-    core = np.clip(Z, -CORE, CORE)
-    inside, whole = core.ravel("K"), Z.ravel("K")
-    far = np.flatnonzero(inside != whole)
-    inside[far] += np.arcsinh(whole[far] - inside[far])
-    return core
+SAMPLE_ROWS = 100_000
 
 
 class Scaler:
@@ -24,20 +16,18 @@ class Scaler:
     augment   the features as they are, followed by their robust components (for trees)
     """
 
+    origin: Array | float = 0.0  # models saved by 0.1.0 hold none
+
     def __init__(self, kind: str, X: Array) -> None:
         self.kind = kind
         if kind == "none":
             return
         if kind in ("robust", "augment"):
-            low, middle, high = np.percentile(X[evenly(len(X), 100_000)], [10, 50, 90], axis=0)
-            # A flux or a count spans decades, and its faint end would be squeezed into a point.
-            self.logged = (low >= 0) & (middle > low) & (high - middle > SKEW * (middle - low))
-            self.softening = np.maximum(low, middle / 100)[self.logged]
+            sample = evenly(len(X), SAMPLE_ROWS)
+            self.logged, self.origin, self.softening = tails.logarithms(X[sample])
             X = self._logarithms(X)
-            low, self.centre, high = np.percentile(X[evenly(len(X), 100_000)], [10, 50, 90], axis=0)
-            spread = np.where(high > low, (high - low) / 2.563, X.std(axis=0))
-            self.spread = np.where(spread > 0, spread, 1.0)
-            X = _shorten_tails((X - self.centre) / self.spread)
+            self.centre, self.spread = tails.centre_and_spread(X[sample])
+            X = tails.shorten((X - self.centre) / self.spread)
         self.mean = X.mean(axis=0)
         sigma = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1.0)
         self.matrix = np.diag(1 / sigma)
@@ -52,7 +42,7 @@ class Scaler:
     def _logarithms(self, X: Array) -> Array:
         if self.logged.any():
             X = X.copy("K")
-            X[:, self.logged] = np.arcsinh(X[:, self.logged] / self.softening)
+            X[:, self.logged] = np.arcsinh((X[:, self.logged] - self.origin) / self.softening)
         return X
 
     def _rotate(self, X: Array) -> Array:
@@ -64,6 +54,6 @@ class Scaler:
             return X
         if self.kind in ("standard", "whiten"):
             return self._rotate(X)
-        Z = _shorten_tails((self._logarithms(X) - self.centre) / self.spread)
-        Z = _shorten_tails(self._rotate(Z))
+        Z = tails.shorten((self._logarithms(X) - self.centre) / self.spread)
+        Z = tails.shorten(self._rotate(Z))
         return Z if self.kind == "robust" else np.hstack([X, Z])

@@ -139,7 +139,7 @@ MODELS = {
         "a perceptron with a fixed budget of steps",
         *_both("skysieve.models.network.Network"),
         defaults={"scale": "robust"},
-        usual=("hidden_layer_sizes", "weight_decay"),
+        usual=("hidden_layer_sizes", "weight_decay", "n_networks", "batch_size"),
         cost=2,
     ),
     "kernel_ridge": Model(
