@@ -11,6 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from skysieve.models import bayes, network, ridge, svm
 from skysieve.models.build import build, check_parameters
 from skysieve.models.fitted import Member, fit
+from skysieve.models.layers import forward, last_layer
 from skysieve.models.leaf_masks import _bins, _sum_leaves, leaf_masks
 from skysieve.models.scaling import Scaler
 from skysieve.models.streamline import streamline
@@ -213,3 +214,11 @@ def test_averaged_networks_beat_a_single_one():
         for n in (1, 4)
     )
     assert several < 0.95 * single
+
+
+@pytest.mark.parametrize("hidden", [(), (5,), (5, 3, 4)])
+@pytest.mark.parametrize("rows", [0, 1, 1300])
+def test_a_network_scores_as_it_was_trained(hidden, rows):
+    X, y = blobs(1300)
+    layers = network.NetworkClassifier(hidden, n_steps=60, n_networks=2).fit(X, y).layers_
+    np.testing.assert_allclose(last_layer(layers, X[:rows]), forward(layers, X[:rows])[-1].mean(axis=0), atol=1e-12)

@@ -6,6 +6,7 @@ import numpy as np
 
 from skysieve.arrays import Array, in_blocks
 
+BLOCK_ROWS = 512
 Layers = list[tuple[Array, Array]]
 _zeros = lru_cache(maxsize=8)(np.zeros)  # numpy takes a maximum with an array far quicker than with a number
 
@@ -20,10 +21,16 @@ def forward(layers: Layers, X: Array) -> list[Array]:
 
 
 def last_layer(layers: Layers, X: Array) -> Array:
-    """The mean of the networks' outputs."""
+    """The mean of the networks' outputs. As max(v + b, 0) = max(v, -b) + b, each bias is carried on to the end."""
+    floors, carried = [], layers[0][1]
+    for weights, bias in layers[1:]:
+        floors.append(np.zeros((BLOCK_ROWS, 1)) - carried)
+        carried = carried @ weights + bias
 
     def block(rows: Array) -> Array:
-        outputs = forward(layers, rows)[-1]
-        return outputs.reshape(-1, *outputs.shape[-2:]).mean(axis=0)
+        value = rows @ layers[0][0]
+        for floor, (weights, _) in zip(floors, layers[1:], strict=True):
+            value = np.maximum(value, floor[..., : len(rows), :], out=value) @ weights
+        return (value + carried).mean(axis=tuple(range(value.ndim - 2)))  # 0.1.0 saved no axis of networks
 
-    return in_blocks(block, X, 256)
+    return in_blocks(block, X, BLOCK_ROWS)
