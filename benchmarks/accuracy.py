@@ -35,10 +35,10 @@ def measure(kind, y, scores):
     return average_precision_score(y if kind == "binary" else np.eye(scores.shape[1])[y], scores)
 
 
-def _contest(tables, splits, tools):
+def _contest(tables, splits, tools, **more):
     total = dict.fromkeys(tools, 0)
     for name, (kind, frame) in tables.items():
-        study, results = study_of(kind, frame, test_data="test.parquet"), {tool: [] for tool in tools}
+        study, results = study_of(kind, frame, test_data="test.parquet", **more), {tool: [] for tool in tools}
         for seed in range(splits):
             folder = empty(f"accuracy/{name}-{seed}")
             train, test = train_test_split(
@@ -67,4 +67,4 @@ def accuracy(repeats, tools=("skysieve", *PACKAGES)):
 
 
 def robustness(repeats, tools=("skysieve", *PACKAGES)):
-    _contest(hard(), repeats, tools)
+    _contest(hard(), repeats, tools, simulated=True)

@@ -25,7 +25,7 @@ plot({"code": "", "versions": {}}, Folder("s"), 2)
 
 def _cold(frame, study, name="scale"):
     frame.to_parquet((folder := empty(name)) / study["data"])
-    return skysieve(folder, {"s": study}, memory=True)
+    return skysieve(folder, {"s": study | {"simulated": True}}, memory=True)
 
 
 def growth(repeats):
