@@ -55,6 +55,10 @@ def test_a_fit_that_reruns_alone_gets_the_cores(project):
     assert re.search(threads, project.run("-n").stdout)
 
 
+def test_a_finished_run_does_not_wait_out_the_rate_limit(project):
+    assert "report small" in project.jobs("--max-jobs-per-timespan", "100/20m", "--forcerun", "report")
+
+
 def test_nothing_reruns_without_a_real_change(project):
     assert "Nothing to be done" in project.run().stdout
     project.config["studies"]["small"] = dict(reversed(project.study.items()))

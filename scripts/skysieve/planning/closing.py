@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,15 @@ def _scored(account: dict[str, Any]) -> str:
     return line
 
 
+def _cancel_timers() -> None:
+    """Snakemake's rate limit leaves timers running, and Python would wait a second for them after the last job."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and "snakemake" in getattr(thread.function, "__module__", ""):
+            thread.cancel()
+
+
 def succeed(workflow: Any) -> None:
+    _cancel_timers()
     jobs, lines = list(workflow.dag.jobs), []
     for study in sorted({job.wildcards.study for job in jobs if job.rule.name == "report"}):
         folder = Folder(study)
@@ -55,6 +64,7 @@ def succeed(workflow: Any) -> None:
 
 
 def fail(workflow: Any) -> None:
+    _cancel_timers()
     logs = [Path(log) for job in workflow.dag.needrun_jobs() for log in job.log]
     texts = [log.read_text(encoding="utf-8") for log in logs if log.is_file()]
     for message in sorted({text[text.index(ERROR) :] for text in texts if ERROR in text}):
