@@ -4,13 +4,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(workflow.basedir) / "scripts"))
 
-from skysieve.layout import Folder
+from skysieve.layout import LISTED, Folder
 from skysieve.planning import closing, sizing
 from skysieve.planning.plan import Plan, prepare_interpreter
 
 prepare_interpreter()
 plan = Plan(workflow, config)
-effort = sizing.Effort(workflow, plan.studies)
+effort = sizing.Effort(plan)
 paths = Folder("{study}")
 
 
@@ -22,7 +22,7 @@ wildcard_constraints:
 
 rule all:
     input:
-        [plan.targets(study) for study in plan.listed],
+        plan.targets(*plan.listed),
 
 
 include: "rules/data.smk"
@@ -41,14 +41,23 @@ for study in plan.studies:
         input:
             plan.targets(study),
 
+    # Results are no outputs of the rules (see delivery.py), so this is how they can be asked for by their paths.
+    for result in plan.jobs[study].results():
+
+        rule:
+            name:
+                str(result)
+            input:
+                plan.targets(study, result=result),
+
 
 onstart:
-    closing.start(workflow)
+    closing.start(plan)
 
 
 onsuccess:
-    closing.succeed(workflow)
+    closing.finish(plan)
 
 
 onerror:
-    closing.fail(workflow)
+    closing.fail(plan)

@@ -10,8 +10,8 @@ from measure import SCRATCH, Cost, compare, empty, python, skysieve
 from scipy.stats import bootstrap
 from sklearn.metrics import average_precision_score
 
-from skysieve.stats.metrics import Scorer
 from skysieve.stats.resampling import REPLICATES
+from skysieve.stats.scorer import Scorer
 
 PLOT = """import shutil
 from skysieve.job import calm_collector

@@ -18,6 +18,7 @@ dependencies:
   - pyarrow>=20
   - pygments>=2.17,<3
   - pyyaml>=6,<7
+  - requests>=2.31,<3
   - scikit-learn>=1.8,<2
   - scipy>=1.15,<2
   - tqdm>=4.66,<5

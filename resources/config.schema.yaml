@@ -23,6 +23,7 @@ $defs:
     minItems: 1
     minimum: 1
     items: {type: integer, minimum: 1}
+  units: {type: object, additionalProperties: {type: [string, number]}}
   fraction: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   sources:
     type: [string, object, array]
@@ -67,8 +68,12 @@ $defs:
         type: [array, "null"]
         items: {type: [string, number]}
         default: null
+      units:
+        description: "Units by column, where the files declare none or wrong ones, such as `{flux: mJy}`."
+        $ref: "#/$defs/units"
+        default: {}
       missing:
-        description: More values that mean "not measured", as a list for all columns or as lists by column.
+        description: More values that mean "not measured", as lists by column, or as one list for all but a class target.
         type: [array, object]
         items: {type: [string, number]}
         additionalProperties: {type: array, items: {type: [string, number]}}
@@ -88,7 +93,7 @@ $defs:
         minimum: 0
         default: 0
       max_per_class:
-        description: Use only the first so many rows of each class.
+        description: Fit on a random sample of at most so many rows of each class. Every row is still scored, so rates and probabilities are those of the whole table.
         type: [integer, "null"]
         minimum: 1
         default: null
@@ -147,6 +152,8 @@ $defs:
     dependentRequired: {url: [sha256], sha256: [url], start: [astroml], step: [astroml], seed: [simulated]}
     minProperties: 1
     properties:
+      path: {description: A path or a glob., type: string}
+      table: {description: "Its name or number (from 1), in a FITS file or VOTable of several unlike tables.", type: [string, integer]}
       url: {description: An http or https address., type: string, pattern: "^https?://"}
       sha256: {description: The checksum of the file at `url`., type: string, pattern: "^[0-9a-fA-F]{64}$"}
       astroml: {description: "An astroML loader, such as `fetch_sdss_specgals`.", type: string}
@@ -214,10 +221,8 @@ $defs:
     additionalProperties: false
     properties:
       data:
-        description: A path, a glob or a list of them. Each file is a job, and the results are joined in order.
-        type: [string, array]
-        minItems: 1
-        items: {type: string}
+        description: A path, a glob, a source with `path`, or a list of these. Each file is a job, and the results are joined in order.
+        $ref: "#/$defs/sources"
       keep: {description: Columns copied to the output., type: array, items: {type: [string, number]}, default: []}
       format: {description: "`parquet`, `fits` or `csv`.", enum: [parquet, fits, csv], default: parquet}
       positive_fraction:
@@ -231,3 +236,7 @@ $defs:
         type: [array, "null"]
         items: {type: [string, number]}
         default: null
+      units:
+        description: Units by column, where the files declare none or wrong ones.
+        $ref: "#/$defs/units"
+        default: {}

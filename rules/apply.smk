@@ -3,47 +3,36 @@
 
 rule apply:
     input:
-        paths.scorer,
+        unpack(plan.inputs("apply")),
     output:
-        table=f"{paths.root}/{{place}}/{{survey}}.{{form}}",
-        account=f"{paths.root}/{{place}}/{{survey}}.{{form}}.json",
+        record=paths.record("apply", "{survey}"),
     log:
-        paths.log("apply/{place}/{survey}.{form}"),
-    wildcard_constraints:
-        place=r"scored|work/apply/\d+",
-        form="parquet|fits|csv",
+        paths.log("apply-{survey}"),
     conda:
         "../envs/skysieve.yaml"
     threads: effort.up_to(8)
     resources:
         mem_mb=sizing.memory(sizing.dataset_mb, 10),
-        runtime=sizing.minutes(plan.survey_mb, 0.05),
+        runtime=sizing.minutes(plan.survey_mb("apply"), 0.05),
     params:
-        spec=plan.apply,
+        spec=plan.spec("apply"),
     script:
         "../scripts/apply.py"
 
 
 rule join:
     input:
-        plan.pieces,
+        unpack(plan.inputs("join")),
     output:
-        table=f"{paths.scored}/{{survey}}.{{form}}",
-        account=f"{paths.scored}/{{survey}}.{{form}}.json",
+        record=paths.record("join", "{survey}"),
     log:
-        paths.log("join/{survey}.{form}"),
-    wildcard_constraints:
-        form="parquet|fits|csv",
+        paths.log("join-{survey}"),
     conda:
         "../envs/skysieve.yaml"
     resources:
         mem_mb=sizing.memory(sizing.dataset_mb, 0),
-        runtime=sizing.minutes(plan.survey_mb, 0.01),
+        runtime=sizing.minutes(plan.survey_mb("join"), 0.01),
     params:
-        spec=plan.join,
+        spec=plan.spec("join"),
     script:
         "../scripts/join.py"
-
-
-# `join` takes a survey of several files. For one file it finds no pieces, and `apply` writes the result.
-ruleorder: join > apply

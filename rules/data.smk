@@ -3,8 +3,11 @@
 
 
 rule fetch:
+    input:
+        unpack(plan.inputs("fetch")),
     output:
         directory(paths.fetched),
+        record=paths.record("fetch"),
     log:
         paths.log("fetch"),
     priority: 1000
@@ -12,16 +15,17 @@ rule fetch:
     conda:
         "../envs/skysieve.yaml"
     params:
-        spec=plan.fetch,
+        spec=plan.spec("fetch"),
     script:
         "../scripts/fetch.py"
 
 
 rule split:
     input:
-        paths.fetched,
+        unpack(plan.inputs("split")),
     output:
         directory(paths.dataset),
+        record=paths.record("split"),
     log:
         paths.log("split"),
     priority: 1000
@@ -31,6 +35,6 @@ rule split:
         mem_mb=sizing.memory(sizing.catalogue_mb, 4),
         runtime=sizing.minutes(sizing.catalogue_mb, 0.01),
     params:
-        spec=plan.split,
+        spec=plan.spec("split"),
     script:
         "../scripts/split.py"

@@ -3,14 +3,15 @@
 
 rule evaluate:
     input:
-        dataset=paths.dataset,
-        fits=plan.fits,
+        unpack(plan.inputs("evaluate")),
     output:
-        details=directory(paths.evaluation),
-        leaderboard=report(str(paths.leaderboard), caption="../resources/leaderboard.rst", category="{study}"),
-        summary=paths.summary,
-        model=directory(paths.model),
-        scorer=touch(paths.scorer),
+        report(
+            directory(str(paths.evaluation)),
+            patterns=["{table}.csv"],
+            caption="../resources/leaderboard.rst",
+            category="{study}",
+        ),
+        record=paths.record("evaluate"),
     log:
         paths.log("evaluate"),
     conda:
@@ -19,6 +20,6 @@ rule evaluate:
         mem_mb=sizing.memory(sizing.dataset_mb, 40),
         runtime=sizing.minutes(sizing.dataset_mb, 0.1),
     params:
-        spec=plan.evaluate,
+        spec=plan.spec("evaluate"),
     script:
         "../scripts/evaluate.py"

@@ -3,9 +3,10 @@
 
 rule fit:
     input:
-        paths.dataset,
+        unpack(plan.inputs("fit")),
     output:
         directory(paths.fit("{part}")),
+        record=paths.record("fit", "{part}"),
     log:
         paths.log("fit-{part}"),
     priority: effort.priority
@@ -17,6 +18,6 @@ rule fit:
         runtime=sizing.minutes(effort.seconds, 0.1),
         real_cores=effort.real_cores,
     params:
-        spec=plan.fit,
+        spec=plan.spec("fit"),
     script:
         "../scripts/fit.py"

@@ -3,15 +3,15 @@
 
 rule plot:
     input:
-        paths.evaluation,
+        unpack(plan.inputs("plot")),
     output:
-        figures=report(
-            directory(str(paths.figures)),
-            patterns=["{figure}.png"],
+        report(
+            directory(str(paths.plotted)),
+            patterns=["figures/{figure}.png"],
             caption="../resources/figure.rst",
             category="{study}",
         ),
-        listing=directory(paths.plotted),
+        record=paths.record("plot"),
     log:
         paths.log("plot"),
     conda:
@@ -21,24 +21,33 @@ rule plot:
         mem_mb=sizing.memory(sizing.dataset_mb, 4),
         runtime=sizing.minutes(sizing.dataset_mb, 0.01),
     params:
-        spec=plan.plot,
+        spec=plan.spec("plot"),
     script:
         "../scripts/plot.py"
 
 
 rule report:
     input:
-        paths.summary,
-        paths.figures,
-        paths.plotted,
+        unpack(plan.inputs("report")),
     output:
-        report(str(paths.report), caption="../resources/report.rst", category="{study}"),
+        report(str(paths.draft(paths.report)), caption="../resources/report.rst", category="{study}"),
+        record=paths.record("report"),
     log:
         paths.log("report"),
     localrule: True
     conda:
         "../envs/skysieve.yaml"
     params:
-        spec=plan.report,
+        spec=plan.spec("report"),
     script:
         "../scripts/report.py"
+
+
+# The start and the end of every run mark what is out of date. This job makes a run when nothing else would,
+# as after a survey is taken out of the config.
+rule mark_results:
+    input:
+        plan.marks_due,
+    output:
+        touch(LISTED),
+    localrule: True

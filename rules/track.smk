@@ -4,16 +4,16 @@
 
 rule track:
     input:
-        stages=plan.journals,
-        report=paths.report,
+        unpack(plan.inputs("track")),
     output:
         paths.tracked,
+        record=paths.record("track"),
     log:
         paths.log("track"),
     localrule: True
     conda:
         "../envs/skysieve.yaml"
     params:
-        spec=plan.track,
+        spec=plan.spec("track"),
     script:
         "../scripts/track.py"

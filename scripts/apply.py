@@ -1,8 +1,6 @@
-from pathlib import Path
-
 from skysieve.job import job
 
 with job(snakemake) as (spec, folder):
     from skysieve.scoring.apply import apply
 
-    apply(spec, folder.scorer, Path(snakemake.output.table), snakemake.threads)
+    apply(spec, folder.scorer, snakemake.threads)

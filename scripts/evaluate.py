@@ -3,4 +3,4 @@ from skysieve.job import job
 with job(snakemake) as (spec, folder):
     from skysieve.evaluation.evaluate import evaluate
 
-    evaluate(spec, folder, snakemake.input.fits)
+    evaluate(spec, folder)

@@ -5,4 +5,4 @@ from skysieve.job import job
 with job(snakemake) as (spec, folder):
     from skysieve.scoring.join import join
 
-    join(list(map(Path, snakemake.input)), Path(snakemake.output.table))
+    join(list(map(Path, spec["pieces"])), Path(spec["out"]))

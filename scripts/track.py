@@ -3,4 +3,4 @@ from skysieve.job import job
 with job(snakemake) as (spec, folder):
     from skysieve.tracking.track import track
 
-    track(spec, folder, snakemake.input.stages)
+    track(spec, folder)

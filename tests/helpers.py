@@ -12,8 +12,10 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
+import pyarrow.parquet as pq
 import pytest
 import yaml
 
@@ -21,10 +23,13 @@ from skysieve.data.fetch import fetch
 from skysieve.data.simulate import simulated_survey
 from skysieve.data.split import prepare, split
 from skysieve.evaluation.evaluate import evaluate
-from skysieve.files import sha256
 from skysieve.fitting.fit import fit_model
-from skysieve.layout import Folder
 from skysieve.planning.config import resolve
+from skysieve.planning.jobs import StudyJobs
+from skysieve.plots.plot import plot
+from skysieve.report.page import write_report
+from skysieve.scoring.apply import apply
+from skysieve.scoring.join import join
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -41,31 +46,77 @@ def survey(rows=3000, seed=0):
     return pd.DataFrame(simulated_survey(rows, seed))
 
 
+def two_classes(rows, share=0.3, gap=2.0, seed=0):
+    """Simulated. The class `y` moves `a` by `gap`, and `b` is noise."""
+    rng = np.random.default_rng(seed)
+    y = (rng.random(rows) < share).astype(int)
+    return pd.DataFrame({"id": range(rows), "a": rng.normal(gap * y), "b": rng.normal(size=rows), "y": y}).round(4)
+
+
 def study_spec(**study):
     defaults = {"data": "stars.csv", "target": "class", "features": COLOURS}
-    spec = resolve({"studies": {"study": defaults | study}})["studies"]["study"]
-    return spec | {"code": "", "versions": {}}
+    return resolve({"studies": {"study": defaults | study}})["studies"]["study"]
 
 
 def dataset(**study):
-    spec = study_spec(**study)
-    files = {role: [each | {"source": "", "sha256": ""} for each in spec[role]] for role in ("data", "test_data")}
-    return prepare(spec, files)
+    jobs = StudyJobs("study", study_spec(**study))
+    return prepare(
+        jobs.split.spec, {role: [f | {"source": ""} for f in jobs.fetch.spec[role]] for role in ("data", "test_data")}
+    )
 
 
 def run_stages(name="study", data_dirs=(), **study):
     """Fetch to evaluate. Returns the folder, the summary and the leaderboard."""
-    spec, folder = study_spec(**study), Folder(name)
-    sources = spec["data"] + spec["test_data"]
-    for source in sources:
-        if "path" in source:
-            source["sha256"] = sha256(Path(source["path"]))
-    fetch(spec, {each["sha256"]: each["url"] for each in sources if "url" in each}, data_dirs, folder.fetched)
-    split(spec, folder.fetched, folder.dataset)
-    for part, model in spec["models"].items():
-        fit_model(spec | {"name": part, "model": model, "part": 0}, folder.dataset, folder.fit(part), 1)
-    evaluate(spec, folder, [str(folder.fit(part)) for part in spec["models"]])
+    jobs = StudyJobs(name, study_spec(**study))
+    folder, sources = jobs.folder, jobs.study["data"] + jobs.study["test_data"]
+    shutil.rmtree(folder.work, ignore_errors=True)
+    addresses = {each["sha256"]: each["url"] for each in sources if "url" in each}
+    fetch(jobs.fetch.spec, addresses, data_dirs, folder.fetched)
+    split(jobs.split.spec, folder.fetched, folder.dataset)
+    for part, job in jobs.fits.items():
+        fit_model(job.spec, folder.dataset, folder.fit(part), 1)
+    evaluate(jobs.evaluate.spec, folder)
     return folder, json.loads(folder.summary.read_text()), pd.read_csv(folder.leaderboard)
+
+
+def survey_spec(path, out, keep=(), fraction=None):
+    spec = {"path": str(path), "out": out, "keep": keep, "positive_fraction": fraction}
+    return spec | {"columns": None, "table": None, "units": {}, "is_tile": False}
+
+
+class Study:
+    """
+    A config in and the documented result files out, as with Snakemake but in this process, which is 50 times
+    quicker. A frame may stand for a file. By default it is `lda` on the columns of `two_classes`.
+    """
+
+    def __init__(self, data, **config):
+        self.config = {"data": _saved(data), "target": "y", "features": ["a", "b"], "models": ["lda"]} | config
+        self.folder, self.summary, self.board = run_stages(**self.config)
+        self.results = self.folder.root
+
+    def report(self):
+        plot(StudyJobs("study", study_spec(**self.config)).plot.spec, self.folder, 2)
+        write_report(self.folder)
+        return self.folder.report
+
+    def score(self, data, workers=1, **survey):
+        """The scored table, if it is Parquet, and its account."""
+        jobs = StudyJobs("study", study_spec(**self.config, apply_to={"v": {"data": _saved(data)} | survey}))
+        for (rule, _), job in jobs.scoring("v").items():
+            if rule == "apply":
+                apply(job.spec, self.folder.scorer, workers)
+            else:
+                join(list(map(Path, job.spec["pieces"])), Path(job.spec["out"]))
+        out = jobs.scored("v")
+        return pq.read_table(out) if out.suffix == ".parquet" else out, json.loads(Path(f"{out}.json").read_text())
+
+
+def _saved(data):
+    if not isinstance(data, pd.DataFrame):
+        return data
+    data.to_parquet(name := f"table{time.time_ns()}.parquet")
+    return name
 
 
 class Project:
@@ -173,6 +224,7 @@ def kill_tree(process):
 def serving(command, port, cwd, log):
     """An MLflow server on loopback, stopped by its process id."""
     env = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""}
+    env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"
     with log.open("w") as stream:
         command = [Path(sys.executable).with_name(command[0]), *command[1:], "--port", str(port)]
         process = subprocess.Popen(command, cwd=cwd, env=env, stdout=stream, stderr=stream)

@@ -4,6 +4,7 @@ import importlib
 import io
 import threading
 import time
+import warnings
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def server(monkeypatch):
             content = host.files[name]
             self.send_response(200)
             self.send_header("Content-Length", str(len(content)))
+            if fault == "encoded":
+                self.send_header("Content-Encoding", "gzip")
             self.end_headers()
             if fault == "silent":
                 return time.sleep(1)
@@ -148,8 +151,8 @@ def test_the_lectures_own_tables_go_through_astromls_loaders(server, monkeypatch
     serve_table(server, monkeypatch, "sdss_specgals", "DATA_URL1", galaxies[:1000])
     serve_table(server, monkeypatch, "sdss_specgals", "DATA_URL2", galaxies[1000:])
     studies = yaml.safe_load((ROOT / "resources/lecture.yaml").read_text())["studies"]
-    _, summary, _ = run_stages("a", **studies["lecture_star_galaxy"] | {"max_per_class": 400})
-    assert summary["classes"] == {"3": 400, "6": 400} and summary["champion"]["test"]["accuracy"] > 0.99
+    _, summary, _ = run_stages("a", **studies["lecture_star_galaxy"] | {"max_per_class": 200})
+    assert summary["n_fitted"] == 400 and summary["champion"]["test"]["accuracy"] > 0.99
     folder, _, board = run_stages("b", **studies["lecture_photoz"] | {"cv_folds": 2})
     np.testing.assert_array_equal(np.load(folder.dataset / "train.npz")["y"], z[::10])
     np.testing.assert_array_equal(np.load(folder.dataset / "test.npz")["y"], z[1::100])
@@ -176,3 +179,33 @@ def test_a_bad_download_is_mended_by_running_again_and_no_secret_is_written(serv
     holders = [file.name for file in folder.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()]
     assert holders == ["config.yaml"] and "hunter2" not in output
     assert "ROC curves on the test rows" in (folder / "all.html").read_text()
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.csv"])
+def test_a_checksum_is_of_the_files_own_bytes_whatever_the_server_calls_them(server, name):
+    packed = gzip.compress(BODY)
+    server.files[name], server.faults = packed, ["encoded"]
+    wanted = packed if name.endswith(".gz") else BODY
+    assert download.obtain(f"{server.url}/{name}", digest(wanted), []).read_bytes() == wanted
+
+
+def test_the_quasar_loader_works_on_a_numpy_that_has_dropped_its_spelling(server, monkeypatch):
+    row = " ".join(["J0001", *["1"] * 80])
+    serve_table(
+        server,
+        monkeypatch,
+        "dr7_quasar",
+        "DATA_URL",
+        ("".join(f"note {n}\n" for n in range(80)) + f"{row}\n{row}\n").encode(),
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Data type alias")
+        assert astroml.load_table("fetch_dr7_quasar", [])["sdssID"].tolist() == [b"J0001"] * 2
+
+
+def test_a_loader_that_is_broken_is_not_blamed_on_the_download(server, monkeypatch):
+    serve_table(server, monkeypatch, "dr7_quasar", "DATA_URL", b"1 2\n")
+    monkeypatch.setattr(datasets.dr7_quasar, "DR7_DTYPE", [("id", "no such type")])
+    with pytest.raises(SieveError, match="does not work with NumPy"):
+        astroml.load_table("fetch_dr7_quasar", [])
+    assert len(server.asked) == 1

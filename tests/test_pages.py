@@ -37,13 +37,13 @@ def test_only_the_figures_of_a_refitted_model_are_drawn_again():
     survey(800).to_csv("stars.csv", index=False)
     study, spec = {"models": {"lda": {}, "knn": {"n_neighbors": [3]}}, "cv_folds": 0}, {"code": "", "versions": {}}
     folder, _ = reported(**study)
-    before = {each.name: each.read_bytes() for each in folder.figures.iterdir()}
+    before = {each.name: each.read_bytes() for each in folder.figures.glob("*.p??")}
     copies = {each.name: each.stat().st_mtime_ns for each in folder.drawn.glob("*/*")}
-    edited = study_spec(**study | {"models": {"knn": {"n_neighbors": [3, 9]}}})
+    edited = study_spec(**study | {"models": {"knn": {"n_neighbors": [3, 9]}}}) | spec
     fit_model(
         edited | {"name": "knn", "model": edited["models"]["knn"], "part": 0}, folder.dataset, folder.fit("knn"), 1
     )
-    evaluate(edited, folder, [str(folder.fit("lda")), str(folder.fit("knn"))])
+    evaluate(edited | {"fits": [folder.fit("lda"), folder.fit("knn")]}, folder)
     shutil.rmtree(folder.figures)
     plot(spec, folder, 1)
     changed = {name for name, content in before.items() if (folder.figures / name).read_bytes() != content}

@@ -33,7 +33,11 @@ def test_the_version_is_the_same_everywhere():
 def test_every_script_is_a_rule_and_ships_in_the_wheel():
     scripts = {path.stem for path in ROOT.glob("scripts/*.py")}
     shipped = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-    assert scripts == set(RULES) - {"all"} == {Path(each).stem for each in shipped if each.startswith("scripts/")}
+    assert (
+        scripts
+        == set(RULES) - {"all", "mark_results"}
+        == {Path(each).stem for each in shipped if each.startswith("scripts/")}
+    )
 
 
 def test_the_config_reference_is_current():

@@ -51,6 +51,8 @@ FORMS = {
     "commented header": "# Notes on my stars\n# " + text(" "),
     "comment below the header": "#" + HEADER + "# K,E,E,10A\n" + BODY,
     "commented row": text() + "#1,2,3,STAR\n",
+    "no units": HEADER + ",-,-,\n" + BODY,
+    "totals": text() + "Total,53.375,52.252,\n",
     "units": HEADER + ",mag,mag,\n" + BODY,
     "vizier": "#INFO\tx\n\n" + text("\t", rows=[ROWS[0], [" ", "mag", "mag", " "], ["---"] * 4, *ROWS[1:]]) + "\n",
     "joined files": HEADER + text(rows=ROWS[1:3]) + HEADER + text(rows=ROWS[3:]),
@@ -113,7 +115,6 @@ def test_fits_nulls_scaling_vectors_and_unsigned_ids():
     ("content", "message"),
     [
         (b"", "empty table"),
-        (HEADER.encode(), "empty table"),
         (BODY.encode(), "no header above its 4 columns"),
         (("#objid g class\n" + text(" ", rows=ROWS[1:])).encode(), "header of 3 names over 4 columns"),
         (("objid,g,class\n" + BODY).encode(), "header of 3 names over 4 columns"),

@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from astropy.table import Table
-from helpers import run_stages, survey
+from helpers import run_stages, survey, survey_spec
 
 from skysieve.errors import SieveError
-from skysieve.readers import binary, lines
+from skysieve.readers import binary, lines, records
 from skysieve.scoring.apply import apply
 from skysieve.scoring.saved import WORTH_STREAMLINING, _load_pyfunc, load_champion
 
@@ -22,8 +22,7 @@ def model(built):
 
 
 def score(model, path, out="out.parquet", keep=(), fraction=None, workers=1):
-    spec = {"path": path, "columns": None, "keep": keep, "positive_fraction": fraction}
-    apply(spec, model.parent / "work/scorer.pkl", Path(out), workers)
+    apply(survey_spec(path, out, keep, fraction), model.parent / "work/evaluate/scorer.pkl", workers)
     return json.loads(Path(f"{out}.json").read_text())
 
 
@@ -48,15 +47,14 @@ def test_the_default_models_score_a_survey_as_their_estimators_do_without_import
     champion = load_champion(folder.model / "data")
     assert len(champion.members) > 1 and not champion.streamlined
     code = f"""import sys, pathlib, skysieve.scoring.apply as stage
-spec = dict(path="in.parquet", columns=None, keep=[], positive_fraction=None)
-stage.apply(spec, pathlib.Path("{folder.scorer}"), pathlib.Path("out.parquet"), 2)
+stage.apply({survey_spec("in.parquet", "out.parquet")}, pathlib.Path("{folder.scorer}"), 2)
 assert "sklearn" not in sys.modules"""
     subprocess.run([sys.executable, "-c", code], check=True)
     expected = champion.score(pq.read_table("in.parquet").to_batches()[0]).to_pandas()
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected, rtol=1e-12)
     many = pd.concat([pd.read_parquet("in.parquet")] * (WORTH_STREAMLINING // len(frame) + 1))
     scores = _load_pyfunc(folder.model / "data").predict(many)
-    pd.testing.assert_frame_equal(scores[-len(frame) :], expected, rtol=1e-12)
+    pd.testing.assert_frame_equal(scores[-len(frame) :].astype(expected.dtypes), expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("form", ["parquet", "fits", "csv"])
@@ -64,7 +62,8 @@ def test_chunks_and_workers_change_nothing(model, form, monkeypatch):
     frame = survey(1000, seed=2)
     {"fits": Table.from_pandas(frame).write, "csv": frame.to_csv, "parquet": frame.to_parquet}[form](f"in.{form}")
     score(model, f"in.{form}", "whole.parquet", ["id"])
-    monkeypatch.setattr(binary, "BATCH_ROWS", 77)
+    for module in (binary, records):
+        monkeypatch.setattr(module, "BATCH_ROWS", 77)
     monkeypatch.setattr(lines, "BLOCK_BYTES", 5000)
     score(model, f"in.{form}", keep=["id"], workers=2)
     assert pq.ParquetFile("out.parquet").num_row_groups > 10
@@ -130,7 +129,8 @@ def test_the_registered_model_gives_what_apply_wrote(project):
     """
     subprocess.run([sys.executable, "-c", script], cwd=project.path, check=True)
     written = pd.read_parquet(project.path / "results/small/scored/survey.parquet")
-    pd.testing.assert_frame_equal(pd.read_parquet(project.path / "again.parquet"), written.drop(columns="id"))
+    again = pd.read_parquet(project.path / "again.parquet").astype({"reason": written["reason"].dtype})
+    pd.testing.assert_frame_equal(again, written.drop(columns="id"))
 
 
 def test_several_files_are_several_jobs_joined_in_order(project):

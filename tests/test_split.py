@@ -76,7 +76,7 @@ def test_rows_are_accounted_for_and_no_placeholder_enters():
 def test_a_placeholder_is_told_from_an_ordinary_value(name, ordinary, value, is_placeholder):
     values = np.append(ordinary, [value] * 3)
     for seen in (values, ordinary):  # a survey may have placeholders that the training rows lacked
-        mask = learn(name, seen, is_feature=True).mask(values)
+        mask = learn(name, seen).mask(values)
         assert mask[-1] == is_placeholder and not mask[:-3].any()
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import ROOT
+from helpers import ROOT, survey_spec
 
 from skysieve.errors import SieveError
 from skysieve.layout import FORMAT_VERSION
@@ -28,9 +28,8 @@ def test_a_stored_model_gives_its_stored_scores(stored):
     import mlflow.pyfunc
 
     expected = pd.read_csv(stored / "scored.csv")
-    spec = {"path": str(stored / "scored.csv"), "columns": None, "keep": [], "positive_fraction": None}
     Path("scorer.pkl").write_bytes(pickle.dumps(load_champion(stored / "model/data").streamline()))
-    apply(spec, Path("scorer.pkl"), Path("again.parquet"), 1)
+    apply(survey_spec(stored / "scored.csv", "again.parquet"), Path("scorer.pkl"), 1)
     for scores in (
         pd.read_parquet("again.parquet"),
         mlflow.pyfunc.load_model(stored / "model").predict(expected),

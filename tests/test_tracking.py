@@ -107,7 +107,7 @@ def test_paging_and_a_colleagues_runs(monkeypatch):
     entry = {"stage": "fit", "versions": {}, "commit": None, "time": 1, "params": {}, "artifacts": []}
     entries = {str(n): entry | {"name": str(n), "metrics": {"class.a@b": 1, "class.a=b": 2}} for n in range(5)}
     for origin in ("ada", "ada", "grace"):
-        publisher = publish.Publisher(client, {"study": "s", "simulated": True}, origin)
+        publisher = publish.Publisher(client, {"study": "s", "simulated": True}, [origin])
         publisher.publish(entries)
     runs = search([publisher.experiment])
     assert len(runs) == 10 and sorted(runs[0].data.metrics.values()) == [1, 2]

@@ -20,6 +20,7 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("--target", required=True, help="the column of labels, or of values to fit")
     init.add_argument("--positive", help="the label to find, against all the others")
     init.add_argument("--columns", nargs="+", metavar="NAME", help="names, for a file with no usable header")
+    init.add_argument("--table", help="its name or number, in a file of several unlike tables")
     init.add_argument("--output", type=Path, default=Path("config.yaml"), help="default: config.yaml")
     commands.add_parser("run", help="run the workflow in this folder; the arguments go to snakemake")
     ui = commands.add_parser("ui", help="browse the runs in MLflow")
@@ -47,7 +48,9 @@ def main() -> None:
         if options.command == "init":
             from skysieve.starter import write_starter
 
-            write_starter(options.catalogue, options.target, options.positive, options.columns, options.output)
+            write_starter(
+                options.catalogue, options.target, options.positive, options.columns, options.output, options.table
+            )
         else:
             from skysieve.tracking.ui import serve
 

@@ -9,6 +9,10 @@ class SieveError(Exception):
     """A fault in the user's input or set-up. Shown as a message, with no traceback."""
 
 
+class NoColumn(SieveError):
+    """A table lacks a column. Another table of the same file may have it."""
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     shown = [str(name) for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")

@@ -1,4 +1,4 @@
-"""What every script does round its work: a quick start, a log, and one clear message if it fails."""
+"""What every script does round its work: a quick start, a log, its record, and one clear message if it fails."""
 
 import atexit
 import gc
@@ -13,7 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from skysieve.errors import SieveError, redact
-from skysieve.layout import Folder
+from skysieve.files import write_json
+from skysieve.layout import WORKFLOW, Folder
+from skysieve.own_code import make_importable
+from skysieve.records import record
 
 ERROR = "skysieve error: "
 
@@ -39,11 +42,18 @@ def job(snakemake: Any) -> Iterator[tuple[dict[str, Any], Folder]]:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     calm_collector()
+    # The rules' scripts have such names as split.py, and must not hide a user's module.
+    sys.path[:] = [each for each in sys.path if Path(each).resolve() != WORKFLOW / "scripts"]
+    make_importable()
     path, status = Path(snakemake.log[0]), 0
     with path.open("w", buffering=1, encoding="utf-8") as log:
         warnings.showwarning = lambda message, *_, **__: print(redact(f"warning: {message}"), file=log)
         try:
-            yield json.loads(snakemake.params.spec), Folder(snakemake.wildcards.study)
+            spec = json.loads(snakemake.params.spec)
+            survey = Path(spec["path"]) if snakemake.rule == "apply" else None
+            made_from = record(snakemake.params.spec, map(Path, snakemake.input.after), survey)
+            yield spec, Folder(snakemake.wildcards.study)
+            write_json(Path(snakemake.output.record), made_from)
         except KeyboardInterrupt:
             status = 130
         except Exception as error:

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 RESULTS = Path("results")
+INDEX = RESULTS / "index.html"
+LISTED = RESULTS / ".listed"  # made by the job that has the index and the marks brought up to date
 CACHE = Path(".snakemake/skysieve")
-RULES = ("all", "fetch", "split", "fit", "evaluate", "plot", "report", "apply", "join", "track")
+RULES = ("all", "fetch", "split", "fit", "evaluate", "plot", "report", "apply", "join", "track", "mark_results")
 FORMAT_VERSION = 1  # of summary.json and the saved model
 
 
@@ -27,7 +29,7 @@ class Folder:
         self.fetched = self.work / "fetch"
         self.dataset = self.work / "split"
         self.evaluation = self.work / "evaluate"
-        self.scorer = self.work / "scorer.pkl"
+        self.scorer = self.evaluation / "scorer.pkl"
         self.plotted = self.work / "plot"
         self.drawn = self.work / "drawn"
         self.tracked = self.work / "tracked.json"
@@ -37,6 +39,24 @@ class Folder:
         self.figures = self.root / "figures"
         self.report = self.root / "report.html"
         self.scored = self.root / "scored"
+        self.out_of_date = self.root / "OUT_OF_DATE.txt"
+        self.origin = self.work / "config.txt"
+        # What users get from each rule. See delivery.py.
+        self.results = {
+            "evaluate": (self.leaderboard, self.summary, self.model),
+            "plot": (self.figures,),
+            "report": (self.report,),
+        }
+
+    def draft(self, result: Path) -> Path:
+        """Where a result is made, and where later stages read it."""
+        return self.work / next(rule for rule, paths in self.results.items() if result in paths) / result.name
+
+    def record(self, rule: str, part: str = "") -> Path:
+        return self.work / "done" / (f"{rule}-{part}.json" if part else f"{rule}.json")
+
+    def tile(self, part: str) -> Path:
+        return self.work / "apply" / f"{part}.parquet"
 
     def fit(self, part: str) -> Path:
         return self.work / "fit" / part

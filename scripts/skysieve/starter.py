@@ -23,6 +23,7 @@ from skysieve.readers.source import Source
 BOOKKEEPING = (
     r"(?i).*(obj|source|spec|row|fib(er|re)|plate|star|solution|[_ ])_?id|id|index|recno|row|column\d+|unnamed.*"
     r"|_?(ra|dec?|g?lon|g?lat|elon|elat|alpha|delta)(_?(j?2000|icrs|deg|obj))?|run|rerun|camcol|field|plate|mjd|epoch.*"
+    r"|.*\.(ra|dec|l|b|lon|lat|jd1|jd2|mask)"  # the parts in which astropy saves its coordinates, times and masks
 )
 UNCERTAINTY = r"(?i)e_.*|.*(_err(or)?|err|_unc)(_.*)?|sig(ra|dec|radec|pm.*)|w\dsig.*"
 BANDS = ("ugrizy", "BVRI", "JHK")
@@ -43,12 +44,14 @@ def _as_colours(names: list[str]) -> list[str]:
                 family = [each for band in bands if (each := name[:at] + band + name[at + 1 :]) in names]
                 if len(family) >= 3:
                     rest = _as_colours([each for each in names if each not in family])
-                    return [*(f"{a}-{b}" for a, b in pairwise(family)), family[len(family) // 2], *rest]
+                    # The table may have some of these colours as columns already.
+                    colours = [f"{a}-{b}" for a, b in pairwise(family)]
+                    return list(dict.fromkeys([*colours, family[len(family) // 2], *rest]))
     return names
 
 
 def _objection(name: str, values: Array, text: Array | None) -> str | None:
-    known = values[~learn(name, values, is_feature=True).mask(values)]
+    known = values[~learn(name, values).mask(values)]
     faults = {
         "text": text is not None,
         "positions and identifiers": re.fullmatch(BOOKKEEPING, name),
@@ -70,8 +73,8 @@ def _count_labels(source: Source, target: str, positive: str | None) -> Counter[
     counts = Counter[str]()
     for batch in source.batches([target]):
         for each in batch[target].value_counts().to_pylist():
-            if label := cells.label(each["values"]):
-                counts[label] += each["counts"]
+            if not cells.means_blank(label := cells.label(each["values"])):
+                counts[str(label)] += each["counts"]
         if len(counts) > MAX_CLASSES and not positive and _numeric(counts):
             break
     return counts
@@ -95,10 +98,12 @@ def _target_lines(counts: Counter[str], target: str, positive: str | None) -> li
     return lines
 
 
-def write_starter(path: Path, target: str, positive: str | None, columns: list[str] | None, out: Path) -> None:
+def write_starter(
+    path: Path, target: str, positive: str | None, columns: list[str] | None, out: Path, table: str | None = None
+) -> None:
     if out.exists():
         raise SieveError(f"{out} exists already. Move it, or name another file with --output.")
-    source = open_catalogue(catalogues(str(path))[0], columns)
+    source = open_catalogue(catalogues(str(path))[0], columns, table, lambda each: each.column(target))
     target = source.column(target)
     counts = _count_labels(source, target, positive)
     if not counts:
@@ -106,7 +111,8 @@ def write_starter(path: Path, target: str, positive: str | None, columns: list[s
     usable, left_out = list[str](), dict[str, list[str]]()
     names = [name for name in source.names if name != target and source.names.count(name) == 1]
     for name, column in next(source.batches(names)).items() if names else ():
-        reason = _objection(name, *cells.numbers(column[:20_000])) if cells.is_scalar(column) else "text"
+        reason = _objection(name, *cells.numbers(column[:20_000])) if cells.may_hold_numbers(column) else "text"
+        reason = "times and coordinates" if name in source.coordinates else reason
         (left_out.setdefault(reason, []) if reason else usable).append(name)
     features = _as_colours(usable or left_out.pop("whole numbers, perhaps flags or codes", []))
     if not features:
@@ -114,7 +120,7 @@ def write_starter(path: Path, target: str, positive: str | None, columns: list[s
     left_out[f"beyond the first {MOST_FEATURES}"] = features[MOST_FEATURES:]
     study = re.sub(r"[^A-Za-z0-9]+", "_", path.name.split(".")[0]).strip("_").lower()[:40] or "study"
     lines = [
-        f"data: {_quoted(str(path))}",
+        f"data: {_quoted({'path': str(path), 'table': table} if table else str(path))}",
         *([f"columns: {_quoted(columns)}"] if columns else []),
         f"target: {_quoted(target)}",
         *_target_lines(counts, target, positive),

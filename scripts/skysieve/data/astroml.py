@@ -1,7 +1,9 @@
 """Tables from astroML's loaders, with the timeout, retries and checks that they lack."""
 
 import hashlib
+import re
 import socket
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -49,6 +51,15 @@ PINNED = {
 }
 
 
+def _respell_text_types(module: Any) -> None:
+    """astroML lists its columns' types with `a14` for text, which NumPy 2.5 knows only as `S14`."""
+    for columns in (value for key, value in vars(module).items() if "dtype" in key.lower() and isinstance(value, list)):
+        columns[:] = [
+            (name, re.sub(r"^a(?=\d+$)", "S", kind) if isinstance(kind, str) else kind, *shape)
+            for name, kind, *shape in columns
+        ]
+
+
 def _from_loader(name: str, folders: Sequence[Path]) -> Array:
     from astroML import datasets
 
@@ -56,8 +67,18 @@ def _from_loader(name: str, folders: Sequence[Path]) -> Array:
     if name not in loaders:
         raise SieveError(f"astroML has no loader '{name}'. {suggest(name, loaders)}")
 
+    _respell_text_types(sys.modules[getattr(datasets, name).__module__])
+
     def load(home: Path, **options: Any) -> Array:
-        result = getattr(datasets, name)(data_home=str(home), **options)
+        try:
+            result = getattr(datasets, name)(data_home=str(home), **options)
+        except (TypeError, AttributeError, ImportError, NameError) as error:
+            if "buffer is too small" in str(error) or name in PINNED:  # a file that was cut short, or has a mirror
+                raise ValueError(error) from error
+            raise SieveError(
+                f"astroML's {name} does not work with NumPy {np.__version__} and the other libraries here "
+                f"({type(error).__name__}: {error}). The download is not at fault. Save the table as a file instead."
+            ) from error
         if name in PINNED:
             return PINNED[name].table(*result)
         if not getattr(getattr(result, "dtype", None), "names", None):

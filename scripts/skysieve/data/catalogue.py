@@ -1,71 +1,127 @@
 """The columns that a study needs, gathered from all of its files."""
 
+from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from skysieve.arrays import Array
-from skysieve.data.placeholders import Placeholders, learn
+from skysieve.data.columns import Columns
+from skysieve.data.gaps import count_gaps
+from skysieve.data.placeholders import Placeholders, exactly, learn, learn_target
 from skysieve.errors import SieveError
 from skysieve.readers import cells
 from skysieve.readers.source import Source
+from skysieve.readers.units import converter, declared_units
+
+
+@dataclass
+class Piece:
+    """A batch of one column."""
+
+    source: Source
+    start: int
+    cells: pa.Array
+
+
+@dataclass
+class Measured:
+    values: Array  # NaN for a gap
+    placeholders: Placeholders
 
 
 class Catalogue:
     """
-    Files end to end, under the first one's column names. The first `n_labelled` rows are those of
-    `data`: placeholders are learnt from them alone, and not from `test_data`.
+    Files end to end, under the first one's column names and in its units. The first `n_labelled` rows are
+    those of `data`: placeholders are learnt from them alone, and not from `test_data`.
     """
 
-    def __init__(self, sources: Sequence[Source], n_data: int, names: Sequence[str], spec: dict[str, Any]) -> None:
-        self.spec, self.first = spec, sources[0]
-        self.pieces: dict[str, list[tuple[Path, int, Any]]] = {name: [] for name in names}
-        self.rows = self.n_labelled = 0
-        for index, source in enumerate(sources):
-            own, row = {name: source.column(name) for name in self.pieces}, 0
-            for batch in source.batches(list(own.values())):
-                for name, pieces in self.pieces.items():
-                    pieces.append((source.path, row, batch[own[name]]))
-                row += len(batch[own[names[0]]])
-            if not row:
-                raise SieveError(f"{source.path} is an empty table: it has no rows.")
-            self.rows += row
-            self.n_labelled += row if index < n_data else 0
+    def __init__(self, sources: Sequence[Source], n_data: int, columns: Columns, spec: dict[str, Any]) -> None:
+        self.sources, self.columns, self.spec = sources, columns, spec
+        self.pieces: dict[str, list[Piece]] = {name: [] for name in columns.needed}
+        self.sizes = [self._gather(source) for source in sources]
+        self.rows, self.n_labelled = sum(self.sizes), sum(self.sizes[:n_data])
+        for role, sizes in ((sources[:n_data], self.sizes[:n_data]), (sources[n_data:], self.sizes[n_data:])):
+            if role and not any(sizes):
+                raise SieveError(f"{role[0].path} is an empty table: it has no rows.")
+        self.remarks = [remark for source in sources for remark in source.remarks()]
+        self.gaps: dict[str, dict[str, int]] = {}  # of each column that has been asked for
+        self._measured: dict[str, Measured] = {}
+
+    def _gather(self, source: Source) -> int:
+        own, rows = {name: source.column(name) for name in self.pieces}, 0
+        for batch in source.batches(list(own.values())):
+            for name, pieces in self.pieces.items():
+                pieces.append(Piece(source, rows, batch[own[name]]))
+            rows += len(batch[own[self.columns.target]])
+        return rows
 
     def labels(self, name: str) -> Array:
-        return np.concatenate([cells.labels(column) for _, _, column in self.pieces[name]])
+        return np.concatenate([cells.labels(piece.cells) for piece in self.pieces[name]])
 
-    def numbers(self, name: str) -> Array:
-        declared = {cells.label(each) for each in self.declared(name)}
-        result = []
-        for path, start, column in self.pieces[name]:
-            values, text = cells.numbers(column)
-            for row in np.flatnonzero(text) if text is not None else ():
-                if cells.label(cell := column[row].as_py()) not in declared:
-                    raise SieveError(
-                        f"Column '{name}' of {path} must hold numbers, but row {start + row + 1} has the text "
-                        f'{cell!r}. If that means "not measured", list it under `missing:`.'
-                    )
-            result.append(values)
-        return np.concatenate(result)
+    def note_gaps(self, name: str, labels: Array, unknown: set[str | None]) -> None:
+        counts = Counter(each or "empty" for each in labels.tolist() if each in unknown)
+        self.gaps[name] = dict(counts.most_common())
 
     def declared(self, name: str) -> list[Any]:
-        """The study's `missing` values for this column."""
-        missing = self.spec["missing"]
-        if isinstance(missing, list):
-            return missing
-        return [value for key, values in missing.items() if self.first.column(key) == name for value in values]
+        """The study's `missing` values for this column of numbers."""
+        return self.spec["missing"] if isinstance(self.spec["missing"], list) else self.columns.missing.get(name, [])
 
-    def placeholders(self, name: str, values: Array, is_feature: bool = True) -> Placeholders:
-        found = learn(name, values[: self.n_labelled], is_feature) if self.spec["placeholders"] else Placeholders()
-        for value in self.declared(name):
-            if not isinstance(value, str):
-                found.add(value)
+    def _numbers(self, name: str, piece: Piece) -> Array:
+        values, text = cells.numbers(piece.cells)
+        declared = {cells.label(each) for each in self.declared(name)}
+        for row in np.flatnonzero(text) if text is not None else ():
+            if cells.label(cell := piece.cells[row].as_py()) not in declared:
+                raise SieveError(
+                    f"Column '{name}' of {piece.source.path} must hold numbers, but row {piece.start + row + 1} has "
+                    f'the text {cell!r}. If that means "not measured", list it under `missing:`.'
+                )
+        return values
+
+    def _learn(self, name: str, values: Array) -> Placeholders:
+        found = exactly(*(value for value in self.declared(name) if not isinstance(value, str)))
+        if self.spec["placeholders"]:
+            values = values[~found.mask(values)]
+            subtracted = any(name in parts for parts in self.columns.features.values() if parts[1:])
+            fitted = name == self.columns.target and self.spec["task"] == "regression"
+            learnt = learn_target(values) if fitted else learn(name, values, self.columns.units.get(name), subtracted)
+            found.ranges += learnt.ranges
         return found
 
-    def measured(self, name: str, is_feature: bool = True) -> Array:
-        """The column with NaN for its placeholders."""
-        values = self.numbers(name)
-        return np.where(self.placeholders(name, values, is_feature).mask(values), np.nan, values)
+    def _in_common_unit(self, name: str, written: Array) -> Array:
+        """A file in another unit has its placeholders in that unit, so they are found before it is converted."""
+        parts = np.split(written, np.cumsum(self.sizes)[:-1])
+        for index, (source, part) in enumerate(zip(self.sources, parts, strict=True)):
+            unit = declared_units(source, self.spec["units"]).get(source.column(name))
+            if convert := converter(source, name, unit, self.columns.units.get(name)):
+                parts[index] = np.where(self._learn(name, part).mask(part), np.nan, convert(part))
+        return np.concatenate(parts)
+
+    def measured(self, name: str) -> Measured:
+        if name not in self._measured:
+            parsed = [self._numbers(name, piece) for piece in self.pieces[name]]
+            values = self._in_common_unit(name, written := np.concatenate(parsed))
+            placeholders = self._learn(name, values[: self.n_labelled])
+            absent = placeholders.mask(values)
+            self.gaps[name] = count_gaps([piece.cells for piece in self.pieces[name]], written, absent)
+            self._measured[name] = Measured(np.where(absent, np.nan, values), placeholders)
+        return self._measured[name]
+
+    def exact(self, name: str) -> Array:
+        pieces = self.pieces[name]
+        parts = np.split(self.measured(name).values, np.cumsum([len(piece.cells) for piece in pieces])[:-1])
+        return np.concatenate(
+            [cells.whole_numbers(piece.cells, part) for piece, part in zip(pieces, parts, strict=True)]
+        )
+
+    def kind(self, name: str) -> str:
+        values = self.measured(name).values
+        values = values[~np.isnan(values)]
+        return "truth" if np.isin(values, (0, 1)).all() else "whole" if (values % 1 == 0).all() else "real"
+
+    def placeholders(self) -> dict[str, Placeholders]:
+        """Of every column that was read as numbers."""
+        return {name: each.placeholders for name, each in self._measured.items()}

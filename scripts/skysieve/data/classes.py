@@ -10,19 +10,33 @@ from skysieve.arrays import Array
 from skysieve.data.placeholders import USUAL
 from skysieve.errors import SieveError, listing, suggest
 from skysieve.limits import MAX_CLASSES
-from skysieve.readers.cells import NUMBER, label
+from skysieve.readers.cells import NUMBER, label, means_blank
 
 
 def translate(labels: Array, table: dict[Any, Any], dtype: type = object) -> Array:
     return np.array([table.get(each, each) for each in labels.tolist()], dtype)
 
 
-def tidy(labels: Array, spec: dict[str, Any], declared: list[Any]) -> Array:
-    """Apply `relabel`, and blank the labels that mean "not known"."""
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def unlabelled(found: set[str | None], spec: dict[str, Any], declared: list[Any], typed: bool) -> set[str | None]:
+    """Which of the target's labels mean "not known". `typed` says that the file has nulls of its own."""
+    blanks = set(filter(means_blank, found))
+    # NA is a class of novae, and R's way to write a gap. It is a class among names, where gaps are written otherwise.
+    named = not all(re.fullmatch(f"{NUMBER}|true|false", str(name)) for name in found - blanks)
+    if named and (typed or blanks - {"NA", "Na"}):
+        blanks -= {"NA", "Na"}
     # 99 may be a class's code, but no scheme has a class -9999.
-    unknown = [*declared, *(value for value in USUAL if value < 0 and spec["placeholders"])]
-    table = dict.fromkeys(map(label, unknown)) | {label(old): label(new) for old, new in spec["relabel"].items()}
-    return translate(labels, table)
+    codes = [value for value in USUAL if value < 0 and spec["placeholders"]]
+    asked_for = {label(each) for each in (*spec["relabel"], *_as_list(spec["positive"]))}
+    return (blanks | set(map(label, codes))) - asked_for | set(map(label, declared)) | {None}
+
+
+def tidy(labels: Array, spec: dict[str, Any], unknown: set[str | None]) -> Array:
+    """Blank the `unknown` labels, and apply `relabel`."""
+    return translate(labels, dict.fromkeys(unknown) | {label(old): label(new) for old, new in spec["relabel"].items()})
 
 
 def in_order(names: Any) -> list[str]:
@@ -33,7 +47,7 @@ def positives(found: list[str], spec: dict[str, Any]) -> list[str]:
     if spec["positive"] is None:
         return next(([pair[1]] for pair in (["0", "1"], ["-1", "1"], ["false", "true"]) if found == pair), [])
     result = []
-    for wanted in map(label, spec["positive"] if isinstance(spec["positive"], list) else [spec["positive"]]):
+    for wanted in map(label, _as_list(spec["positive"])):
         # YAML reads a bare yes or no as a boolean.
         alike = {"true": ("yes", "1", "t", "y"), "false": ("no", "0", "f", "n")}.get(str(wanted), ())
         same = [name for name in found if name == wanted]

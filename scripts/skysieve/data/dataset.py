@@ -16,6 +16,11 @@ class Rows:
     y: Array
     fold: Array | None = None
     groups: Array | None = None
+    fitted: Array | None = None  # the rows within `max_per_class`; the rest are only scored
+
+    @property
+    def to_fit(self) -> Array:
+        return np.ones(len(self.y), bool) if self.fitted is None else self.fitted
 
 
 @dataclass

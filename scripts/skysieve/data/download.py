@@ -1,13 +1,17 @@
 """Find a file by its checksum, or download it."""
 
+import gzip
+import shutil
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
 from skysieve.errors import SieveError, redact
-from skysieve.files import sha256
+from skysieve.files import replacing, sha256
 
 DOWNLOADS = Path("downloads")
 TIMEOUT = 8  # seconds of silence
@@ -23,7 +27,11 @@ def with_retries(attempt: Callable[[], T]) -> T:
             return attempt()
         except Exception as error:
             status = getattr(getattr(error, "response", None), "status_code", getattr(error, "code", None))
-            if status in (401, 403, 404, 410) or "ConnectTimeout" in type(error).__name__:
+            if (
+                isinstance(error, SieveError)
+                or status in (401, 403, 404, 410)
+                or "ConnectTimeout" in type(error).__name__
+            ):
                 raise
             time.sleep(pause)
     return attempt()
@@ -49,19 +57,37 @@ def unavailable(name: str, reason: object, folders: Sequence[Path]) -> SieveErro
     )
 
 
+def _download(digest: str, url: str, target: str, _: object) -> None:
+    """
+    A server may call a .gz file "Content-Encoding: gzip", and may truly pack a plain one on the way. HTTP does not
+    tell the two apart, and pooch would unpack both. The checksum tells.
+    """
+    import requests
+    from tqdm import tqdm
+
+    with requests.get(url, stream=True, timeout=TIMEOUT, headers={"Accept-Encoding": "identity"}) as response:
+        response.raise_for_status()
+        size = int(response.headers.get("Content-Length", 0)) or None
+        with open(target, "wb") as file, tqdm.wrapattr(file, "write", size) as counted:
+            shutil.copyfileobj(response.raw, counted)
+    if "gzip" in response.headers.get("Content-Encoding", "") and sha256(Path(target)) != digest:
+        with replacing(Path(target)) as unpacked, gzip.open(target) as packed, unpacked.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+
+
 def obtain(url: str, digest: str, folders: Sequence[Path]) -> Path:
     name, digest = file_name(url), digest.lower()
     if saved := next((file for file in saved_files(name, folders) if sha256(file) == digest), None):
         return saved
     import pooch
+    from urllib3.exceptions import HTTPError
 
     pooch.get_logger().setLevel("ERROR")  # it would log the address, credentials and all
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT, chunk_size=2**16)
-    target = f"{digest[:8]}-{name}"
+    target, downloader = f"{digest[:8]}-{name}", partial(_download, digest)
     try:
         with_retries(lambda: pooch.retrieve(url, f"sha256:{digest}", target, DOWNLOADS, downloader=downloader))
     except ValueError as error:
         raise unavailable(name, f"what {url} sent does not have the sha256 {digest}.", folders) from error
-    except OSError as error:
+    except (OSError, EOFError, zlib.error, HTTPError) as error:
         raise unavailable(name, f"{url} failed ({type(error).__name__}: {error}).", folders) from error
     return DOWNLOADS / target

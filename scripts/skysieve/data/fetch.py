@@ -31,16 +31,16 @@ def fetch(spec: dict[str, Any], addresses: dict[str, str], data_dirs: Sequence[s
     """The spec shows addresses without their credentials; `addresses` has them whole, by checksum."""
     out.mkdir(parents=True, exist_ok=True)
     folders = [Path(folder).expanduser() for folder in data_dirs]
-    files: dict[str, list[dict[str, str]]] = {"data": [], "test_data": []}
+    files: dict[str, list[dict[str, Any]]] = {"data": [], "test_data": []}
     for role, found in files.items():
         for index, source in enumerate(spec[role]):
             if "path" in source:
-                found.append({"path": source["path"], "source": source["path"], "sha256": source["sha256"]})
+                found.append(source | {"source": source["path"]})
                 continue
             whole = source | {"url": addresses[source["sha256"]]} if "url" in source else source
             path = _place(whole, out / f"{role}{index}", folders)
             origin = source.get("url") or source.get("astroml") or "simulated survey"
-            found.append({"path": str(path), "source": origin, "sha256": sha256(path)})
+            found.append({"path": str(path), "source": origin, "sha256": sha256(path), "table": source.get("table")})
     write_json(out / "files.json", files)
     every = files["data"] + files["test_data"]
     params = {f"sha256.{index}": file["sha256"] for index, file in enumerate(every)}

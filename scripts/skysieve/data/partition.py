@@ -41,6 +41,18 @@ def fold_numbers(strata: Array, groups: Array | None, folds: int, scheme: str, s
     if not folds:
         return np.zeros(len(strata), int)
     if scheme == "consecutive":  # scikit-learn's unshuffled KFold
-        return np.repeat(np.arange(folds), [len(part) for part in np.array_split(strata, folds)])
+        _, first, unit = np.unique(
+            np.arange(len(strata)) if groups is None else groups, return_index=True, return_inverse=True
+        )
+        fold = np.repeat(np.arange(folds), [len(part) for part in np.array_split(first, folds)])
+        return fold[np.argsort(np.argsort(first))][unit]
     unit, _, order = _shuffled_units(strata, groups, seed + 1)
     return (np.argsort(order) % folds)[unit]
+
+
+def capped(labels: Array, most: int, seed: int) -> Array:
+    """Marks a random sample of each label's rows. The first ones might be the brightest, or of one field."""
+    _, stratum, order = _shuffled_units(np.unique(labels.astype(str), return_inverse=True)[1], None, seed + 2)
+    place = np.empty(len(labels), int)
+    place[order] = np.arange(len(labels)) - np.searchsorted(stratum[order], stratum[order])
+    return place < most

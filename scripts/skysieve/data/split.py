@@ -1,6 +1,7 @@
-"""The split stage: read, clean and account for every row, then deal out the test set and the folds."""
+"""The split stage: clean and account for every row, then deal out the test set and the folds."""
 
 from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -8,72 +9,23 @@ import numpy as np
 
 from skysieve.arrays import Array
 from skysieve.data import classes
-from skysieve.data.catalogue import Catalogue
+from skysieve.data.cleaning import Clean, clean
 from skysieve.data.dataset import Dataset, Rows
-from skysieve.data.features import Recipe, resolve
-from skysieve.data.partition import fold_numbers, split_rows
-from skysieve.data.where import Where
+from skysieve.data.giveaways import giveaways
+from skysieve.data.partition import capped, fold_numbers, split_rows
 from skysieve.errors import SieveError, listing
 from skysieve.files import read_json
-from skysieve.limits import MAX_CLASSES, MIN_ROWS
-from skysieve.readers.formats import open_catalogue
+from skysieve.limits import MAX_CLASSES
 from skysieve.tracking import journal
 
-LARGE_SHARE = 0.2
 FEW_TEST_ROWS = 10
-ASKED_FOR = ("excluded by where", "beyond max_per_class")
-
-
-class Ledger:
-    """Which rows are still in. A dropped row is counted once, under its first reason."""
-
-    def __init__(self, rows: int) -> None:
-        self.kept = np.ones(rows, bool)
-        self.dropped: dict[str, int] = {}
-
-    def drop(self, rows: Array, reason: str) -> None:
-        if count := int((rows & self.kept).sum()):
-            self.dropped[reason] = count
-            self.kept &= ~rows
-        if self.kept.sum() < MIN_ROWS:
-            reasons = listing(f"{why}: {count:,}" for why, count in self.dropped.items()) or "none"
-            raise SieveError(
-                f"Only {self.kept.sum()} of {len(self.kept):,} rows are usable, and a study needs {MIN_ROWS}. "
-                f"Rows dropped: {reasons}."
-            )
-
-    def warnings(self, labels: Array | None, wanted: Array) -> list[str]:
-        """`wanted` marks the rows that passed `where`."""
-        lost = {why: count for why, count in self.dropped.items() if why not in ASKED_FOR}
-        found = []
-        if (share := sum(lost.values()) / wanted.sum()) > LARGE_SHARE:
-            found.append(f"{share:.0%} of the rows were dropped, mostly for: {max(lost, key=lost.__getitem__)}.")
-        if (share := 1 - wanted.mean()) > 0.5:
-            found.append(f"{share:.0%} of the rows were dropped by `where`.")
-        if labels is not None and (gone := set(labels.tolist()) - set(labels[self.kept].tolist()) - {None}):
-            found.append(f"Every row of these classes was dropped: {listing(classes.in_order(gone))}.")
-        return found
-
-
-def _drop_by_class(labels: Array, labelled: Array, ledger: Ledger, spec: dict[str, Any]) -> None:
-    counts = Counter(labels[ledger.kept & labelled].tolist())
-    if len(counts) > MAX_CLASSES and spec["max_per_class"]:
-        return  # refused when the classes are numbered
-    if small := {name for name, count in counts.items() if count < spec["min_class_size"]}:
-        ledger.drop(np.array([each in small for each in labels.tolist()]), "class below min_class_size")
-    if most := spec["max_per_class"]:
-        place = np.zeros(len(labels), int)
-        for name in counts:
-            members = (labels == name) & ledger.kept & labelled
-            place[members] = np.arange(members.sum())
-        ledger.drop(place >= most, ASKED_FOR[1])
 
 
 def _refuse_thin_classes(train: Rows, test: Rows, names: list[str], folds: int) -> None:
     assert train.fold is not None
     cure = "Lower `cv_folds`, name one class as `positive`, or drop rare classes with `min_class_size`."
     for number, name in enumerate(names):
-        members = train.y == number
+        members = (train.y == number) & train.to_fit
         if members.sum() < max(folds, 2):
             raise SieveError(
                 f"The class '{name}' has too few members: {members.sum()} training rows, for {folds} folds. {cure}"
@@ -91,71 +43,52 @@ def _scarce(test: Rows, names: list[str]) -> list[str]:
     return [f"These classes have under {FEW_TEST_ROWS} test rows, so intervals are rough: {listing(few)}."] * bool(few)
 
 
+def _deal(table: Clean, strata: Array, spec: dict[str, Any]) -> tuple[Array, Array, Array]:
+    """The training rows, their folds and the test rows."""
+    if table.labelled.all():
+        train, test = split_rows(strata, table.groups, spec["split"])
+    else:
+        train, test = np.flatnonzero(table.labelled), np.flatnonzero(~table.labelled)
+    groups = None if table.groups is None else table.groups[train]
+    return train, fold_numbers(strata[train], groups, spec["cv_folds"], spec["cv_scheme"], spec["split"]["seed"]), test
+
+
 def prepare(spec: dict[str, Any], files: dict[str, list[dict[str, str]]]) -> Dataset:
-    sources = [open_catalogue(Path(file["path"]), spec["columns"]) for file in files["data"] + files["test_data"]]
-    first, target = sources[0], sources[0].column(spec["target"])
-    features = {name: resolve(first, name) for name in spec["features"]}
-    if leaks := [name for name, parts in features.items() if target in parts]:
-        raise SieveError(f"The target '{target}' is among the features, in '{leaks[0]}'. Take it out of them.")
-    inputs = list(dict.fromkeys(part for parts in features.values() for part in parts))
-    where = Where(spec["where"], first) if spec["where"] else None
-    group = first.column(spec["group"]) if spec["group"] else None
-    needed = [target, *inputs, *(where.columns if where else []), *([group] if group else [])]
-    catalogue = Catalogue(sources, len(files["data"]), needed, spec)
-    labelled = np.arange(catalogue.rows) < catalogue.n_labelled
-
-    ledger = Ledger(catalogue.rows)
-    if where:
-        ledger.drop(~where.keep(catalogue.measured, catalogue.labels), ASKED_FOR[0])
-    wanted, labels = ledger.kept.copy(), None
-    if spec["task"] == "classification":
-        labels = classes.tidy(catalogue.labels(target), spec, catalogue.declared(target))
-        ledger.drop(labels == np.array(None), f"missing {target}")
-    else:
-        y = catalogue.measured(target, is_feature=False)
-        ledger.drop(np.isnan(y), f"missing {target}")
-    columns = {name: catalogue.numbers(name) for name in inputs}
-    recipe = Recipe(features, {name: catalogue.placeholders(name, values) for name, values in columns.items()})
-    X, lacking = recipe.matrix(columns)
-    for index, reason in enumerate(recipe.reasons):
-        ledger.drop(lacking == index, reason)
-    groups = None
-    if group:
-        members = catalogue.labels(group)
-        ledger.drop(members == np.array(None), f"missing {group}")
-        groups = np.unique(members.astype(str), return_inverse=True)[1]
-        ledger.drop(~labelled & np.isin(groups, groups[labelled & ledger.kept]), "test row of a training group")
-    if labels is not None:
-        _drop_by_class(labels, labelled, ledger, spec)
-
-    kept, names, counts = ledger.kept, list[str](), Counter[str]()
-    X, labelled, groups = X[kept], labelled[kept], None if groups is None else groups[kept]
-    if labels is not None:
-        y, names = classes.number_classes(labels[kept], labelled, spec)
-        counts.update(labels[kept].tolist())
-    else:
-        y = y[kept]
-    strata = y if names else np.zeros(len(y), int)
-    if files["test_data"]:
-        rows = np.flatnonzero(labelled), np.flatnonzero(~labelled)
-    else:
-        rows = split_rows(strata, groups, spec["split"])
-    train, test = (Rows(X[each], y[each], None, None if groups is None else groups[each]) for each in rows)
-    train.fold = fold_numbers(strata[rows[0]], train.groups, spec["cv_folds"], spec["cv_scheme"], spec["split"]["seed"])
+    table, names = clean(spec, files), list[str]()
+    y, columns, catalogue = table.target, table.catalogue.columns, table.catalogue
+    counts = Counter(y.tolist() if spec["task"] == "classification" else ())
+    if counts:
+        y, names = classes.number_classes(y, table.labelled, spec)
+    training, fold, testing = _deal(table, y if names else np.zeros(len(y), int), spec)
+    train, test = (
+        Rows(table.X[rows], y[rows], None, None if table.groups is None else table.groups[rows])
+        for rows in (training, testing)
+    )
+    train.fold = fold
+    if names and spec["max_per_class"]:
+        train.fitted = capped(table.target[training], spec["max_per_class"], spec["split"]["seed"])
     _refuse_thin_classes(train, test, names, spec["cv_folds"])
+    once = training[~table.is_copy[training]]
     facts = {
         "task": spec["task"],
-        "target": target,
-        "features": features,
-        "placeholders": {name: each.ranges for name, each in recipe.placeholders.items()},
-        "integer_columns": [name for name, values in columns.items() if (values[kept] % 1 == 0).all()],
+        "target": columns.target,
+        "features": columns.features,
+        "placeholders": {name: each.ranges for name, each in catalogue.placeholders().items()},
+        "units": {name: unit for name, unit in columns.units.items() if name in columns.needed},
+        "where": table.where and asdict(table.where),
+        "integer_columns": [name for name in columns.inputs if catalogue.kind(name) != "real"],
         "class_names": names,
         "classes": {name: counts[name] for name in classes.in_order(counts)},
         "cv_folds": spec["cv_folds"],
-        "rows": {"read": len(kept), "used": len(y), "dropped": ledger.dropped},
+        "rows": {"read": catalogue.rows, "used": len(y), "dropped": table.ledger.dropped},
+        "copies": int(table.is_copy.sum()),
+        "gaps": {name: gaps for name, gaps in catalogue.gaps.items() if gaps},
+        "giveaways": giveaways(table.X[once], y[once], list(columns.features), names),
+        "least_target": y.min().item(),
         "n_train": len(train.y),
+        "n_fitted": int(train.to_fit.sum()),
         "n_test": len(test.y),
-        "warnings": ledger.warnings(labels, wanted) + _scarce(test, names),
+        "warnings": table.warnings + _scarce(test, names),
         "files": [{key: file[key] for key in ("source", "sha256")} for role in files.values() for file in role],
     }
     return Dataset(train, test, facts)

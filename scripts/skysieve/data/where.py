@@ -3,114 +3,187 @@
 import ast
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from skysieve.arrays import Array
+from skysieve.data.conditions import Kind, as_python
 from skysieve.data.features import resolve
 from skysieve.errors import SieveError
-from skysieve.readers.cells import label
+from skysieve.readers.cells import label, means_blank
 from skysieve.readers.source import Source
 
-OPERATORS: dict[type, Callable[..., Any]] = {
-    **{ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Mod: np.mod},
-    **{ast.Pow: np.power, ast.USub: np.negative, ast.UAdd: np.positive, ast.Not: lambda truth: 1 - truth},
+EXACT: dict[type, Callable[..., Any]] = {
+    **{ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Mod: np.mod},
+    **{ast.USub: np.negative, ast.UAdd: np.positive},
     **{ast.Lt: np.less, ast.LtE: np.less_equal, ast.Gt: np.greater, ast.GtE: np.greater_equal},
-    **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.And: np.minimum, ast.Or: np.maximum},
+    **{ast.Eq: operator.eq, ast.NotEq: operator.ne},
 }
-FUNCTIONS = {"abs": np.abs, "sqrt": np.sqrt, "log10": np.log10}
-SPELLINGS = {"&": "and", "&&": "and", "|": "or", "||": "or", "~": "not", "=": "==", "<>": "!="}
-SPELLINGS |= {word: word for word in ("and", "or", "not", "in")} | {"true": "True", "false": "False"}
-TOKEN = r"""'[^']*'|"[^"]*"|`[^`]*`|\d*\.?\d+(?:[eE][+-]?\d+)?(?!\w)|\w+(?:\[\d+\])?|[<>!=]=|<>|&&|\|\||\*\*|\S"""
+ROUNDED: dict[Any, Callable[..., Any]] = {ast.Div: np.divide, ast.Pow: np.power}
+ROUNDED |= {"abs": np.abs, "sqrt": np.sqrt, "log10": np.log10}
+ON_BITS: dict[type, Callable[..., Any]] = {ast.BitAnd: operator.and_, ast.BitOr: operator.or_}
+ON_BITS |= {ast.Invert: operator.invert}
+SPELLINGS = {"&&": "and", "||": "or", "=": "==", "<>": "!=", "true": "True", "false": "False"}
+SPELLINGS |= {word: word for word in ("and", "or", "not", "in", "not in")}
+LITERAL = r"0[xX][0-9a-fA-F]+|0[bB][01]+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+TOKEN = rf"""'[^']*'|"[^"]*"|`[^`]*`|(?:{LITERAL})(?!\w)|(?i:not\s+in\b)|\w+(?:\[\d+\])?|[<>!=]=|<>|&&|\|\||\*\*|\S"""
 UNKNOWN = 0.5  # between false and true, so that `and`, `or` and `not` treat a missing value as SQL does
 
 
-class Where:
+class Cells(Protocol):
+    def exact(self, name: str) -> Array:
+        """Numbers, NaN for a gap. Integers too long for a double make it an array of objects."""
+
+    def labels(self, name: str) -> Array: ...
+
+
+def _refusal(text: str) -> SieveError:
+    return SieveError(
+        f"`where: {text}` is not a condition that skysieve knows. Use comparisons, and, or, not, in, "
+        "arithmetic, & and |, abs, sqrt and log10, with text in quotes and unusual column names in backticks."
+    )
+
+
+class Tokens:
+    """The filter as Python's tokens, with the columns as c0, c1 and so on."""
+
     def __init__(self, text: str, source: Source) -> None:
         self.text = text
         self.columns: list[str] = []
         # A name such as g-r is one token, if the file has that column.
         odd = [name for name in source.names if re.fullmatch(r"\w+([-.]\w+)+", name)]
         odd = [rf"(?i:{re.escape(name)})(?!\w)" for name in sorted(odd, key=len, reverse=True)]
-        tokens = re.findall("|".join([*odd, TOKEN]), text)
-        translated = [self._translate(token, after, source) for token, after in pairwise([*tokens, ""])]
-        try:
-            self.tree = ast.parse(" ".join(translated), mode="eval").body
-        except SyntaxError:
-            raise self._refusal() from None
+        written = re.findall("|".join([*odd, TOKEN]), text)
+        self.tokens = [new for each, after in pairwise([*written, ""]) for new in self._translate(each, after, source)]
 
-    def _refusal(self) -> SieveError:
-        return SieveError(
-            f"`where: {self.text}` is not a condition that skysieve knows. Use comparisons, and, or, not, in, "
-            "arithmetic, abs, sqrt and log10, with text in quotes and unusual column names in backticks."
-        )
-
-    def _translate(self, token: str, after: str, source: Source) -> str:
-        if token.lower() in SPELLINGS:
-            return SPELLINGS[token.lower()]
+    def _translate(self, token: str, after: str, source: Source) -> list[str]:
+        if word := SPELLINGS.get(" ".join(token.lower().split())):
+            return [word]
         if token[0] in "'\"" and len(token) > 1:
-            return repr(token[1:-1])
-        if after == "(" and token[0].isalpha():
-            return token
-        if not re.match(r"[\w`]", token) or re.fullmatch(r"[\d.]+([eE][+-]?\d+)?", token):
-            return token
+            return [repr(token[1:-1])]
+        if after == "(" and token[0].isalpha() or not re.match(r"[\w`]", token) or re.fullmatch(LITERAL, token):
+            return [token]
         parts = resolve(source, token.strip("`"))
-        self.columns += parts
-        return "(" + " - ".join(f"c{self.columns.index(part)}" for part in parts) + ")"
+        self.columns += [part for part in parts if part not in self.columns]
+        first, *second = (f"c{self.columns.index(part)}" for part in parts)
+        return ["(", first, "-", *second, ")"] if second else [first]
 
-    def keep(self, numbers: Callable[[str], Array], labels: Callable[[str], Array]) -> Array:
-        """True where the condition is known to hold."""
+    def parse(self, kind: Kind) -> "Where":
+        """`kind` takes a column's name."""
+        try:
+            expression = as_python(self.tokens, lambda token: kind(self.columns[int(token[1:])]))
+            ast.parse(expression, mode="eval")
+        except (SyntaxError, IndexError):
+            raise _refusal(self.text) from None
+        return Where(self.text, expression, self.columns)
 
-        def as_label(node: ast.expr) -> bool:
-            exact = isinstance(node, ast.Constant) and isinstance(node.value, int) and abs(node.value) > 2**53
-            return exact or isinstance(node, ast.Constant) and isinstance(node.value, str)
 
-        def compare(left: ast.expr, op: ast.cmpop, right: ast.expr) -> Array:
-            if isinstance(op, ast.In | ast.NotIn):
-                items = right.elts if isinstance(right, ast.List | ast.Tuple) else [right]
-                found = reduce(np.maximum, [compare(left, ast.Eq(), item) for item in items])
-                return found if isinstance(op, ast.In) else 1 - found
-            left, right = (right, left) if as_label(left) and isinstance(op, ast.Eq | ast.NotEq) else (left, right)
-            if as_label(right) and isinstance(left, ast.Name) and isinstance(op, ast.Eq | ast.NotEq):
-                cells, wanted = labels(self.columns[int(left.id[1:])]), label(ast.literal_eval(right)) or ""
-                spellings = {each for each in set(cells) if each and each.casefold() == wanted.casefold()}
-                wanted = spellings.pop() if len(spellings) == 1 else wanted
-                return np.where(cells == np.array(None), UNKNOWN, OPERATORS[type(op)](cells, wanted))
-            a, b = value(left), value(right)
-            return np.where(np.isnan(a) | np.isnan(b), UNKNOWN, OPERATORS[type(op)](a, b))
+@dataclass
+class Where:
+    text: str
+    expression: str
+    columns: list[str]
 
-        def truth(node: ast.expr) -> Array:
-            match node:
-                case ast.BoolOp(op, values):
-                    return reduce(OPERATORS[type(op)], map(truth, values))
-                case ast.UnaryOp(ast.Not(), operand):
-                    return 1 - truth(operand)
-                case ast.Compare(left, ops, rights):
-                    return reduce(np.minimum, map(compare, [left, *rights], ops, rights))
-                case ast.Name():
-                    return compare(node, ast.NotEq(), ast.Constant(0))
-            raise self._refusal()
-
-        def value(node: ast.expr) -> Any:
-            match node:
-                case ast.Constant(int() | float() as constant):
-                    return float(constant)
-                case ast.Name(name):
-                    return numbers(self.columns[int(name[1:])])
-                case ast.BinOp(left, op, right):
-                    return OPERATORS[type(op)](value(left), value(right))
-                case ast.UnaryOp(op, operand):
-                    return OPERATORS[type(op)](value(operand))
-                case ast.Call(ast.Name(name), [argument], []):
-                    return FUNCTIONS[name](value(argument))
-            raise self._refusal()
-
+    def keep(self, cells: Cells, absent: Collection[str] = ()) -> Array:
+        """True where the condition is known to hold. A part that needs an `absent` column cannot fail a row."""
         try:
             with np.errstate(all="ignore"):
-                return truth(self.tree) == 1
-        except (KeyError, TypeError):
-            raise self._refusal() from None
+                return _Evaluation(self, cells, absent).truth(ast.parse(self.expression, mode="eval").body, 1) == 1
+        except (KeyError, TypeError, IndexError, ZeroDivisionError):
+            raise _refusal(self.text) from None
+
+
+def _is_gap(values: Any) -> Array:
+    return np.isnan(np.asarray(values, float))
+
+
+def _is_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+@dataclass
+class _Evaluation:
+    where: Where
+    cells: Cells
+    absent: Collection[str]
+
+    def column(self, node: ast.Name) -> str:
+        return self.where.columns[int(node.id[1:])]
+
+    def truth(self, node: ast.expr, wanted: int) -> Any:
+        """0, UNKNOWN or 1 for each row. `wanted` is the answer that would let a row pass."""
+        match node:
+            case ast.BoolOp(op, values):
+                combine = np.minimum if isinstance(op, ast.And) else np.maximum
+                return reduce(combine, [self.truth(each, wanted) for each in values])
+            case ast.UnaryOp(ast.Not(), operand):
+                return 1 - self.truth(operand, 1 - wanted)
+            case ast.Compare(left, ops, rights):
+                pairs = zip([left, *rights], ops, rights, strict=False)
+                return reduce(np.minimum, [self.compare(*each, wanted) for each in pairs])
+            case ast.Name() | ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
+                return self.compare(node, ast.NotEq(), ast.Constant(0), wanted)
+        raise _refusal(self.where.text)
+
+    def compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr, wanted: int) -> Any:
+        names = [each for side in (left, right) for each in ast.walk(side) if isinstance(each, ast.Name)]
+        if any(self.column(each) in self.absent for each in names if each.id[1:].isdigit()):
+            return wanted
+        if isinstance(op, ast.In | ast.NotIn):
+            items = right.elts if isinstance(right, ast.List | ast.Tuple) else [right]
+            found = reduce(np.maximum, [self.compare(left, ast.Eq(), item, wanted) for item in items])
+            return found if isinstance(op, ast.In) else 1 - found
+        if isinstance(op, ast.Eq | ast.NotEq):
+            for name, text in ((left, right), (right, left)):
+                if isinstance(name, ast.Name) and _is_text(text):
+                    return self.compare_text(self.column(name), op, label(ast.literal_eval(text)) or "")
+        a, b = self.value(left), self.value(right)
+        return np.where(_is_gap(a) | _is_gap(b), UNKNOWN, EXACT[type(op)](a, b))
+
+    def compare_text(self, column: str, op: ast.cmpop, text: str) -> Array:
+        cells = self.cells.labels(column)
+        found = set(cells.tolist())
+        spellings = {each for each in found if each and each.casefold() == text.casefold()}
+        text = spellings.pop() if len(spellings) == 1 else text
+        gaps = reduce(
+            np.logical_or, [cells == np.array(each) for each in found if each != text and means_blank(each)], False
+        )
+        return np.where(gaps, UNKNOWN, EXACT[type(op)](cells, text))
+
+    def on_bits(self, function: Callable[..., Any], operands: list[Any]) -> Array:
+        gaps = reduce(np.logical_or, map(_is_gap, operands))
+        operands = [np.where(gaps, 0, each) for each in operands]
+        if any((each % 1 != 0).any() for each in operands):
+            raise SieveError(
+                f"In `where: {self.where.text}`, & or | stands between numbers that are not whole. "
+                "Write `and` and `or` between conditions."
+            )
+        long = any(each.dtype == object or np.abs(each).max(initial=0) >= 2**53 for each in operands)
+        result = function(*(np.frompyfunc(int, 1, 1)(each) if long else each.astype(np.int64) for each in operands))
+        return np.where(gaps, np.nan, np.asarray(result, object if long else float))
+
+    def apply(self, key: Any, *nodes: ast.expr) -> Any:
+        operands = list(map(self.value, nodes))
+        if key in ON_BITS:
+            return self.on_bits(ON_BITS[key], operands)
+        return EXACT[key](*operands) if key in EXACT else ROUNDED[key](*(np.asarray(each, float) for each in operands))
+
+    def value(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Constant(int() | float() as constant):
+                # Whole numbers stay whole beside a long id, which a float would round.
+                return np.array([constant + 0], object if isinstance(constant, int) and constant >= 2**53 else None)
+            case ast.Name():
+                return self.cells.exact(self.column(node))
+            case ast.BinOp(left, op, right):
+                return self.apply(type(op), left, right)
+            case ast.UnaryOp(op, operand):
+                return self.apply(type(op), operand)
+            case ast.Call(ast.Name(name), [argument], []):
+                return self.apply(name, argument)
+        raise _refusal(self.where.text)

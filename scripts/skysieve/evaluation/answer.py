@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from skysieve.report.wording import shortfall
+
 
 def _with_interval(metrics: dict[str, float], name: str, form: str) -> str:
     low, high = metrics[f"{name}_lo"], metrics[f"{name}_hi"]
@@ -11,13 +13,23 @@ def _with_interval(metrics: dict[str, float], name: str, form: str) -> str:
 def _unreached(point: dict[str, Any] | None) -> str:
     if not point or point["reached"]:
         return ""
-    return (
-        f" A contamination of {point['goal']['max_contamination']:.1%} cannot be reached; the nearest is "
-        f"{point['expected_contamination']:.1%} in cross-validation, and the threshold is set there."
-    )
+    return f" {shortfall(point)} The threshold is set there."
 
 
-def answer(summary: dict[str, Any], candidates: int) -> str:
+def _cautions(summary: dict[str, Any]) -> str:
+    """What the figures cannot be read without."""
+    champion, found = summary["champion"], ""
+    if champion and not champion["beats_chance"]:
+        found += "The champion is no better than chance: nothing shows that it has learnt from these features. "
+    used = list(summary["features"])[: champion["n_features"] if champion else None]
+    for name, what in list(summary["giveaways"].items())[:3]:
+        found += f"The feature '{name}' alone gives {what} away. " * (name in used)
+    if set(used) & set(summary["giveaways"]):
+        found += "Take it out if it was derived from the target, or if unlabelled objects lack it. "
+    return found
+
+
+def _figures(summary: dict[str, Any], candidates: int) -> str:
     start = "On simulated data: " if summary["simulated"] else ""
     champion, names, objects = (
         summary["champion"],
@@ -40,3 +52,7 @@ def answer(summary: dict[str, Any], candidates: int) -> str:
         start += f" in {len(names)} classes, its mean"
     ending = _unreached(summary["operating_point"])
     return f"{start} completeness is {rates[0]} and its contamination {rates[1]}, with 95% intervals.{ending}"
+
+
+def answer(summary: dict[str, Any], candidates: int) -> str:
+    return f"{_figures(summary, candidates)} {_cautions(summary)}".strip()

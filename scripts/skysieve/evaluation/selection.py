@@ -9,7 +9,7 @@ from skysieve.arrays import Array
 from skysieve.data.dataset import Dataset
 from skysieve.data.features import Recipe
 from skysieve.data.placeholders import Placeholders
-from skysieve.errors import SieveError
+from skysieve.data.where import Where
 from skysieve.evaluation import diagnostics
 from skysieve.evaluation.ensemble import blend_best, load_member
 from skysieve.evaluation.leaderboard import mark_ties, replicates_of
@@ -21,26 +21,31 @@ from skysieve.layout import Folder
 from skysieve.models.table import ENSEMBLE
 from skysieve.scoring.champion import Champion
 from skysieve.scoring.export import export
+from skysieve.scoring.row_filter import RowFilter
 from skysieve.stats.blend import Blend
 from skysieve.stats.calibration import Calibrator
+from skysieve.stats.chance import chance_of
 from skysieve.stats.coverage import Coverage
 from skysieve.stats.curves import roc_curves
-from skysieve.stats.metrics import Scorer
 from skysieve.stats.names import SELECTABLE
+from skysieve.stats.scorer import Scorer
 from skysieve.stats.threshold import Cuts
+
+CHANCE = 0.002
 
 
 def _prepare(members: list[Row], blend: Blend | None, oof: Array, data: Dataset, spec: dict[str, Any]) -> Champion:
     facts, train = data.facts, data.train
+    assert train.fold is not None
     n_features = max(row["n_features"] for row in members)
     features = dict(list(facts["features"].items())[:n_features])
     columns = [part for parts in features.values() for part in parts]
     calibrator = Calibrator(train.y, oof) if data.n_classes else None
-    if spec["operating_point"] and data.n_classes != 2:
-        raise SieveError("`operating_point` needs two classes. Name one as `positive`, or leave it out.")
+    placeholders = {name: Placeholders(ranges) for name, ranges in facts["placeholders"].items()}
+    where = Where(**facts["where"]) if facts["where"] else None
     return Champion(
-        recipe=Recipe(features, {name: Placeholders(facts["placeholders"][name]) for name in columns}),
-        coverage=Coverage(train.X[:, :n_features]),
+        recipe=Recipe(features, {name: placeholders[name] for name in columns}),
+        coverage=Coverage.fitted(train.X[:, :n_features], train.fold),
         class_names=facts["class_names"],
         members=[load_member(row) for row in members],
         blend=blend,
@@ -48,34 +53,42 @@ def _prepare(members: list[Row], blend: Blend | None, oof: Array, data: Dataset,
         cuts=Cuts.of(train.y == 1, calibrator(oof)) if calibrator and data.n_classes == 2 else None,
         goal=spec["operating_point"],
         simulated=spec["simulated"],
+        row_filter=RowFilter.of(where, facts["target"], placeholders) if where else None,
+        units=facts["units"],
     )
 
 
 def _examine(champion: Champion, raw: Array, data: Dataset, metric: str, folder: Folder) -> dict[str, Any]:
     """The champion's part of the summary. The details go to a file for the plot stage."""
     test, chosen = data.test, None
+    scorer = Scorer(test.y, data.n_classes, test.groups)
     scores = champion.calibrator(raw) if champion.calibrator else raw
     details: dict[str, Any] = {"importance": diagnostics.importance(champion, data, metric)}
     result: dict[str, Any] = {}
     if data.n_classes:
         point = champion.operating_point()
         chosen = (scores >= point["threshold"]).astype(int) if point else scores.argmax(axis=1)
-        result["confusion"], result["per_class"] = diagnostics.per_class(test.y, chosen, champion.class_names)
+        result["confusion"], result["per_class"] = diagnostics.per_class(scorer, chosen, champion.class_names)
         ranked = [each["feature"] for each in details["importance"]]
         ranked += [name for name in data.facts["features"] if name not in ranked]
-        details["selection_function"] = diagnostics.selection_function(data, chosen, ranked)
-        details |= {"reliability": diagnostics.reliability(test.y, scores), "roc": roc_curves(test.y, scores)}
+        details["selection_function"] = diagnostics.selection_function(data, scorer, chosen, ranked)
+        details |= {"reliability": diagnostics.reliability(scorer, scores), "roc": roc_curves(test.y, scores)}
     write_json(folder.evaluation / "diagnostics.json", details)
     np.save(folder.evaluation / "test_scores.npy", scores)
-    return {"test": Scorer(test.y, data.n_classes, test.groups).with_intervals(scores, chosen)} | result
+    return {"test": scorer.with_intervals(scores, chosen)} | result
+
+
+def _beats_chance(oof: Array, raw: Array, data: Dataset, candidates: int) -> bool:
+    """The out-of-fold scores are the best of many tries, and are judged so."""
+    in_folds = chance_of(data.train.y, oof, data.n_classes > 0, data.train.groups) * candidates
+    return min(in_folds, chance_of(data.test.y, raw, data.n_classes > 0, data.test.groups)) < CHANCE
 
 
 def select(rows: list[Row], data: Dataset, spec: dict[str, Any], folder: Folder) -> tuple[dict[str, Any], list[Any]]:
     """Adds the ensemble to the rows and sorts them. Returns entries for the summary, and runs to log."""
     metric, task, runs = spec["select_by"], data.facts["task"], []
-    if not any(f"cv_{metric}" in row["metrics"] for row in rows):
-        raise SieveError(f"`select_by: {metric}` is for redshifts, and this target goes below -1. Use rms or mae.")
     replicates = replicates_of(rows, task, metric)
+    blend: Blend | None
     if spec["ensemble"]:
         blended, blend, members = blend_best(rows, data, metric, spec["ensemble"]["max_members"])
         assert blended.replicates is not None
@@ -87,22 +100,21 @@ def select(rows: list[Row], data: Dataset, spec: dict[str, Any], folder: Folder)
     mark_ties(rows, replicates, metric)
     winner = rows[0]
     if winner["model"] == ENSEMBLE:
-        assert blended.out_of_fold is not None
-        champion, raw = _prepare(members, blend, blended.out_of_fold, data, spec), blended.test
+        oof, raw = blended.out_of_fold, blended.test
     else:
-        champion, raw = (
-            _prepare([winner], None, arrays(winner)["out_of_fold"], data, spec),
-            arrays(winner)["test"],
-        )
-    export(champion, data.facts["integer_columns"], folder.model)
+        members, blend, oof, raw = [winner], None, arrays(winner)["out_of_fold"], arrays(winner)["test"]
+    assert oof is not None and raw is not None
+    champion = _prepare(members, blend, oof, data, spec)
+    estimators = [row["estimator"] for row in members]
+    export(champion, data.facts["integer_columns"], estimators, folder.draft(folder.model))
     folder.scorer.write_bytes(pickle.dumps(champion.streamline()))
 
-    assert raw is not None
     described: dict[str, Any] = {
         key: winner[key] for key in ("name", "model", "params", "n_features", "members") if key in winner
     }
     described["cv"] = {name[3:]: value for name, value in winner["metrics"].items() if name.startswith("cv_")}
     described["tied"] = [row["name"] for row in rows[1:] if row.get("tied_with_champion")]
+    described["beats_chance"] = _beats_chance(oof, raw, data, len(rows))
     point = champion.operating_point()
     chosen = {"champion": described | _examine(champion, raw, data, metric, folder), "operating_point": point}
     return chosen | {"threshold": point and point["threshold"]}, runs

@@ -14,8 +14,8 @@ from skysieve.fitting.grid import Bundle, swept_key
 from skysieve.models.fitted import Fitted, Member, fit
 from skysieve.parallel import ordered_map
 from skysieve.stats.curves import roc_curves
-from skysieve.stats.metrics import Scorer
 from skysieve.stats.names import SELECTABLE
+from skysieve.stats.scorer import Scorer
 
 IN_SAMPLE_ROWS = 10_000  # the train_ metrics use at most this many
 WHOLE = -1  # in place of a fold: all of the training rows
@@ -47,7 +47,8 @@ class Judge:
         self.data, train = data, data.train
         self.test = Scorer(data.test.y, data.n_classes, data.test.groups)
         self.cv = Scorer(train.y, data.n_classes, train.groups)
-        self.sample = evenly(len(train.y), IN_SAMPLE_ROWS)
+        fitted = np.flatnonzero(train.to_fit)
+        self.sample = fitted[evenly(len(fitted), IN_SAMPLE_ROWS)]
         self.in_sample = Scorer(train.y[self.sample], data.n_classes)
 
     def __call__(self, row: dict[str, Any], test: Array, in_sample: Array | None, oof: Array | None) -> Candidate:
@@ -69,12 +70,12 @@ def fit_candidates(estimator: str, bundles: list[Bundle], data: Dataset, workers
     def score(task: tuple[Bundle, int]) -> Scores | str:
         bundle, fold = task
         largest = max(bundle.points, key=lambda point: point[str(key)]) if bundle.points[1:] else bundle.points[0]
-        used, start = train.fold != fold, time.perf_counter()
+        used, start = (train.fold != fold) & train.to_fit, time.perf_counter()
         try:
             fitted = fit(estimator, largest, bundle.n_features, train.X[used], train.y[used], data.n_classes)
             seconds = time.perf_counter() - start
             if fold != WHOLE:
-                return Scores(fitted.scores(train.X[~used], bundle.points), seconds)
+                return Scores(fitted.scores(train.X[train.fold == fold], bundle.points), seconds)
             in_sample = fitted.scores(train.X[judge.sample], bundle.points)
             return Scores(fitted.scores(data.test.X, bundle.points), seconds, in_sample, fitted)
         except MemoryError:
@@ -103,7 +104,7 @@ def fit_candidates(estimator: str, bundles: list[Bundle], data: Dataset, workers
                     oof[train.fold == fold] = part.held_out[index]  # type: ignore[index]
                 row["fit_seconds"] = round(whole.seconds, 4)
                 candidate = judge(row, whole.held_out[index], whole.in_sample[index], oof)
-                candidate.member = Member(whole.fitted, row["params"])
+                candidate.member = whole.fitted.member(row["params"])
                 yield candidate
 
     results = ordered_map(score, ((bundle, fold) for bundle in bundles for fold in folds), workers)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from skysieve.data.dataset import Dataset
-from skysieve.errors import SieveError
+from skysieve.demands import check_rows
 from skysieve.files import text_digest, write_json
 from skysieve.fitting.candidates import Candidate, fit_candidates
 from skysieve.fitting.choice import plane_features, standing
@@ -40,18 +40,14 @@ def _save(candidate: Candidate, data: Dataset, out: Path, leads: bool, drawn: bo
     np.savez(out / str(place), **arrays)
     fitted = candidate.member.fitted
     if hasattr(fitted.estimator, "tree_") and fitted.scaler.kind == "none":
-        candidate.row["tree"] = sketch(fitted.estimator)
+        candidate.row["tree"] = sketch(fitted)
 
 
 def fit_model(spec: dict[str, Any], dataset: Path, out: Path, workers: int) -> None:
     data, model = Dataset.load(dataset), spec["model"]
     estimator, task, grid = model["estimator"], data.facts["task"], axes(model["grid"])
     check_parameters(estimator, task, grid)
-    if (limit := lookup(estimator).max_rows) and len(data.train.y) > limit:
-        raise SieveError(
-            f"The time of {estimator} grows faster than the data, so it takes at most {limit:,} training rows, "
-            f"and there are {len(data.train.y):,}. Use neural_net or lightgbm, or cut the rows with `max_per_class`."
-        )
+    check_rows(estimator, data.facts)
     out.mkdir(parents=True, exist_ok=True)
     every = bundles(model)
     middle = sum(len(bundle.points) for bundle in every) / 2
@@ -65,7 +61,11 @@ def fit_model(spec: dict[str, Any], dataset: Path, out: Path, workers: int) -> N
         row = candidate.row
         point = describe({key: value for key, value in row["params"].items() if key in several})
         row["name"] = " ".join(filter(None, [spec["name"], point, f"n_features={row['n_features']}"]))
-        row |= {"model": spec["name"], "off_centre": abs(row["place"] - middle)}
+        row |= {
+            "model": spec["name"],
+            "estimator": str(lookup(estimator).estimator(task)),
+            "off_centre": abs(row["place"] - middle),
+        }
         rows.append(row)
         if candidate.replicates is not None:
             replicates[str(row["place"])] = candidate.replicates

@@ -37,6 +37,7 @@ def bundles(model: dict[str, Any]) -> list[Bundle]:
         point = dict(zip(grid, values, strict=True))
         # A value that is no count is fitted alone, so that the estimator refuses it and spares the rest.
         shares = key in point and type(point[key]) is int and point[key] > 0
+        shares &= point.get("boosting_type", "gbdt") == "gbdt"  # dart's later rounds change its earlier trees
         rest = canonical([n_features, point | {str(key): "shared"} if shares else point])
         bundle = found.setdefault(rest, Bundle(n_features, [], []))
         bundle.points.append(point)

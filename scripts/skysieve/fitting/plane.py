@@ -4,6 +4,7 @@ import numpy as np
 
 from skysieve.arrays import Array, evenly
 from skysieve.data.dataset import Rows
+from skysieve.models.scaling import handy_units
 
 PIXELS = 72
 
@@ -22,5 +23,6 @@ def plane_rows(train: Rows) -> tuple[Array, Array]:
     mesh = np.meshgrid(*np.linspace(limits[:, 0], limits[:, 1], PIXELS, axis=1), indexing="ij")
     shown = np.column_stack([each.ravel() for each in mesh])
     X = np.clip(X, *np.quantile(X, [0.005, 0.995], axis=0))
-    line = np.linalg.lstsq(np.column_stack([X[:, :2], np.ones(len(X))]), X[:, 2:])[0]
-    return np.hstack([shown, shown @ line[:-1] + line[-1]]), limits
+    unit = handy_units(X[:, :2])
+    line = np.linalg.lstsq(np.column_stack([X[:, :2] / unit, np.ones(len(X))]), X[:, 2:])[0]
+    return np.hstack([shown, shown / unit @ line[:-1] + line[-1]]), limits

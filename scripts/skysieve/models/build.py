@@ -2,19 +2,17 @@
 
 import importlib
 import inspect
-import os
-import sys
 from collections.abc import Iterable
 from typing import Any
 
 from skysieve.errors import SieveError, suggest
 from skysieve.models.table import OPTIONS, Params, lookup
+from skysieve.own_code import make_importable
 
 
 def _estimator_class(name: str, task: str) -> Any:
     module, _, attribute = str(lookup(name).estimator(task)).rpartition(".")
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())  # a user's own estimator lives beside the config
+    make_importable()
     try:
         return getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError) as error:

@@ -8,10 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numba import boolean, njit, uint64
+from numba import boolean, uint64
 from numba.extending import intrinsic
 
 from skysieve.arrays import Array, sigmoid, softmax
+from skysieve.models.compiling import kernel
 
 LINKS = {
     "regression": lambda raw: raw[:, 0],
@@ -31,7 +32,7 @@ def _trailing_zeros(typing: Any, word: Any) -> Any:
     return word(word), generate
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _bins(columns: Array, edges: Array) -> Array:
     """How many of its feature's cuts each value exceeds: a search by halves, with no branch to mispredict."""
     bins = np.zeros(columns.shape, np.uint32)
@@ -44,7 +45,7 @@ def _bins(columns: Array, edges: Array) -> Array:
     return bins
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"})
 def _sum_leaves(bins: Array, tables: Array, bits: int, values: Array, out: Array) -> None:
     """
     Masks of any width come packed in 64-bit words, so that there is one signature. Jobs that compile

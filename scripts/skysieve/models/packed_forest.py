@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import uint32, uint64
 
 from skysieve.arrays import Array
+from skysieve.models.compiling import kernel
 
 ROWS = 256  # at a time: they stay in the cache with one tree
 LEVELS = 4  # between looks at which rows have arrived
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _sum_leaves(X: Array, roots: Array, cut: Array, feature: Array, left: Array, values: Array, out: Array) -> None:
     width, flat = uint64(X.shape[1]), X.ravel()
     rows, nodes, leaves = np.empty(ROWS, np.uint32), np.empty(ROWS, np.uint32), np.empty(ROWS, np.uint32)

@@ -8,6 +8,18 @@ from skysieve.models import tails
 SAMPLE_ROWS = 100_000
 
 
+def handy_units(X: Array) -> Array:
+    """
+    A power of ten for each column, which is 1 unless its values are as large as a luminosity or as small as a flux
+    in cgs units. Trees hold values in single precision, and take any two within 1e-7 for equal.
+    """
+    sizes = np.abs(X[evenly(len(X), 2000)])
+    typical = np.array([np.median(each[each > 0]) if each.any() else 1.0 for each in sizes.T])
+    largest = np.maximum(X.max(axis=0), -X.min(axis=0))
+    unit = np.where((typical < 1e-4) | (typical > 1e9), typical, 1.0)
+    return 10.0 ** np.floor(np.log10(np.maximum(unit, largest / 1e30)))
+
+
 class Scaler:
     """
     standard  zero mean and unit variance
@@ -17,9 +29,12 @@ class Scaler:
     """
 
     origin: Array | float = 0.0  # models saved by 0.1.0 hold none
+    unit: Array | None = None  # what every kind first divides by
 
     def __init__(self, kind: str, X: Array) -> None:
         self.kind = kind
+        if ((unit := handy_units(X)) != 1).any():
+            self.unit, X = unit, X / unit
         if kind == "none":
             return
         if kind in ("robust", "augment"):
@@ -50,6 +65,8 @@ class Scaler:
         return np.matmul(X - self.mean, self.matrix, np.empty_like(X, float, shape=(len(X), self.matrix.shape[1])))
 
     def __call__(self, X: Array) -> Array:
+        if self.unit is not None:
+            X = X / self.unit
         if self.kind == "none":
             return X
         if self.kind in ("standard", "whiten"):

@@ -29,12 +29,21 @@ def plain(estimator: Any, X: Array, **options: Any) -> Array:
     return softmax(margin) if margin.ndim == 2 else sigmoid(np.column_stack([-margin, margin]))
 
 
+def _tie_matters(distance: Array, labels: Array, k: int) -> Array:
+    """Rows whose k-th neighbour is as far as the next, so that a query for k alone might pick other labels."""
+    level = distance == distance[:, [k - 1]]
+    mixed = (level & (labels != labels[:, [k - 1]])).any(axis=1)
+    return level[:, k] & (mixed | level[:, -1])
+
+
 def neighbours(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Array]:
     distance, index = estimator.kneighbors(X)
     results = []
     for point in points:
         k = point.get("n_neighbors", estimator.n_neighbors)
         near, labels = distance[:, :k], y[index[:, :k]]
+        if points[1:] and k < estimator.n_neighbors and (tied := _tie_matters(distance, y[index], k)).any():
+            labels[tied] = y[estimator.kneighbors(X[tied], k, return_distance=False)]
         weight = np.ones_like(near)
         if estimator.weights == "distance":
             # As in scikit-learn, exact matches take the whole vote.

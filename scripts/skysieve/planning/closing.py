@@ -10,8 +10,12 @@ from typing import Any
 
 from skysieve.files import read_json
 from skysieve.job import ERROR
-from skysieve.layout import WORKFLOW, Folder, account_of
-from skysieve.report.index import write_index
+from skysieve.layout import INDEX, WORKFLOW, Folder, account_of
+from skysieve.planning.jobs import Freshness, Job, StudyJobs
+from skysieve.planning.plan import Plan
+from skysieve.planning.status import claim
+from skysieve.report.marks import sentences
+from skysieve.report.wording import scored_lines
 
 
 def _commit() -> str:
@@ -25,19 +29,17 @@ def _commit() -> str:
     return ""
 
 
-def start(workflow: Any) -> None:
+def _logs(workflow: Any) -> list[Path]:
+    return [Path(log) for job in workflow.dag.needrun_jobs() for log in job.log]
+
+
+def start(plan: Plan) -> None:
     os.environ["SKYSIEVE_COMMIT"] = _commit()
-    for job in workflow.dag.needrun_jobs():
-        for log in job.log:
-            Path(log).unlink(missing_ok=True)  # an old error must not be taken for a new one
-
-
-def _scored(account: dict[str, Any]) -> str:
-    line = f"{account['file']}: {account['rows']:,} rows, {sum(account['not_scored'].values()):,} not scored"
-    if point := account["operating_point"]:
-        line += f", {account['selected']:,} selected, expected contamination {point['expected_contamination']:.1%}"
-        line += "" if point["reached"] else " (the nearest to the operating point, which cannot be reached)"
-    return line
+    for log in _logs(plan.workflow):
+        log.unlink(missing_ok=True)  # an old error must not be taken for a new one
+    for study in plan.wanted:
+        claim(Folder(study), plan.config_file)
+    plan.mark_results()  # now, in case the run is killed
 
 
 def _cancel_timers() -> None:
@@ -47,25 +49,33 @@ def _cancel_timers() -> None:
             thread.cancel()
 
 
-def succeed(workflow: Any) -> None:
+def _study_lines(jobs: StudyJobs, wanted: set[Job]) -> list[str]:
+    folder, freshness = jobs.folder, Freshness()
+    made = {path for job in wanted if freshness.is_current(job) for path in job.leaves}
+    if folder.summary not in made:
+        return []
+    summary = read_json(folder.summary)
+    lines = [f"Note: {each}" for each in summary["warnings"]] + [str(folder.report)] * (folder.report in made)
+    for table in (each for each in map(jobs.scored, jobs.study["apply_to"]) if each in made):
+        lines += scored_lines(read_json(account_of(table)))
+    if folder.tracked in made and (reason := read_json(folder.tracked)["behind"]):
+        lines += [f"Tracking is behind: {reason}", "The results are complete, and the next run catches up."]
+    return ["", f"{jobs.name}: {summary['answer']}", *(f"  {line}" for line in lines)]
+
+
+def finish(plan: Plan) -> None:
+    """What is finished, and what is left from earlier runs."""
     _cancel_timers()
-    jobs, lines = list(workflow.dag.jobs), []
-    for study in sorted({job.wildcards.study for job in jobs if job.rule.name == "report"}):
-        folder = Folder(study)
-        summary = read_json(folder.summary)
-        lines += ["", f"{study}: {summary['answer']}", *(f"  Note: {each}" for each in summary["warnings"])]
-        lines.append(f"  {folder.report}")
-        tables = [Path(job.output.table) for job in jobs if job.rule.name in ("apply", "join")]
-        lines += [f"  {_scored(read_json(account_of(each)))}" for each in tables if each.parent == folder.scored]
-        if folder.tracked.exists() and (reason := read_json(folder.tracked)["behind"]):
-            lines.append(f"  Tracking is behind: {reason}\n  The results are complete, and the next run catches up.")
+    lines = [line for study in sorted(plan.wanted) for line in _study_lines(plan.jobs[study], plan.wanted[study])]
+    for study, faults in plan.mark_results().items():
+        lines += [line for sentence in sentences(faults) for line in ("", f"{Folder(study).root}: {sentence}")]
     if lines:
-        print(*lines, "", f"All studies: {write_index()}. Every fit: skysieve ui", "", sep="\n", file=sys.stderr)
+        print(*lines, "", f"All studies: {INDEX}. Every fit: skysieve ui", "", sep="\n", file=sys.stderr)
 
 
-def fail(workflow: Any) -> None:
-    _cancel_timers()
-    logs = [Path(log) for job in workflow.dag.needrun_jobs() for log in job.log]
-    texts = [log.read_text(encoding="utf-8") for log in logs if log.is_file()]
+def fail(plan: Plan) -> None:
+    with suppress(OSError):  # the disk may be full
+        finish(plan)
+    texts = [log.read_text(encoding="utf-8") for log in _logs(plan.workflow) if log.is_file()]
     for message in sorted({text[text.index(ERROR) :] for text in texts if ERROR in text}):
         print(f"\n{message}", file=sys.stderr)

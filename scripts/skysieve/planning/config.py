@@ -32,8 +32,8 @@ def _as_list(value: Any) -> list[Any]:
 
 def _source(source: Any) -> Config:
     if isinstance(source, dict):
-        if len({"url", "astroml", "simulated"} & set(source)) > 1:
-            raise SieveError("A source takes only one of url, astroml and simulated.")
+        if len({"path", "url", "astroml", "simulated"} & set(source)) != 1:
+            raise SieveError("A source takes only one of path, url, astroml and simulated.")
         return source
     if re.match(r"\w+://", source):
         raise SieveError(f"An address needs its checksum: write {{url: {source} , sha256: ...}}.")
@@ -105,6 +105,7 @@ def _study(written: Config) -> Config:
         for key in ("features", "columns", "keep"):
             if holder.get(key):
                 holder[key] = [str(name).strip() for name in holder[key]]
+        holder["units"] = {str(name): str(unit) for name, unit in holder["units"].items()}
         holder["data"] = list(map(_source, _as_list(holder["data"])))
     study["test_data"] = list(map(_source, _as_list(study.get("test_data", []))))
     study["target"] = str(study["target"])
@@ -125,6 +126,8 @@ def _study(written: Config) -> Config:
         "`positive` and `operating_point` are for classification, not regression.": (
             regression and (study["positive"] is not None or study["operating_point"])
         ),
+        "`positive_fraction` is for classification, not regression.": regression
+        and any(survey["positive_fraction"] for survey in study["apply_to"].values()),
         "`apply_to` takes paths and globs only.": any(
             "path" not in source for survey in study["apply_to"].values() for source in survey["data"]
         ),

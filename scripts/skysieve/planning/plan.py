@@ -1,52 +1,45 @@
-"""What the rules ask of the config. Each job has one param, `spec`: all that its result depends on."""
+"""
+What the rules ask of the config. The plan decides which jobs are due, from their records, and tells Snakemake
+through their inputs: a job that is due has one input that is new, and a job that is done has only ancient ones.
+"""
 
 import os
 import shlex
 import sys
-from collections.abc import Callable
-from functools import wraps
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import ancient
 from snakemake.utils import update_config
 
-from skysieve import __version__
-from skysieve.errors import SieveError, redact
-from skysieve.files import canonical, text_digest, write_text
+from skysieve.errors import NoColumn, SieveError, redact
+from skysieve.files import text_digest, write_text
 from skysieve.job import ERROR, calm_collector
-from skysieve.layout import CACHE, WORKFLOW, Folder
+from skysieve.layout import CACHE, INDEX, LISTED, RESULTS, WORKFLOW
 from skysieve.models.table import MODELS, OPTIONS, lookup
-from skysieve.planning import fingerprint
 from skysieve.planning.config import resolve
 from skysieve.planning.config_file import default_config, read_config
-from skysieve.planning.fingerprint import code, versions
+from skysieve.planning.fingerprint import versions
+from skysieve.planning.jobs import Freshness, Job, StudyJobs
+from skysieve.planning.preflight import Preflight
+from skysieve.planning.status import status
 from skysieve.plots.captions import CAPTIONS
-from skysieve.tracking import state
+from skysieve.report.index import write_index
+from skysieve.report.marks import Status, mark, marked
 
-NUMERIC = ("numpy", "scipy", "scikit-learn")
-SPLIT_KEYS = (
-    *("task", "target", "features", "positive", "where", "columns", "missing", "placeholders", "relabel"),
-    *("min_class_size", "max_per_class", "group", "split", "cv_folds", "cv_scheme"),
-)
+NEW = CACHE / "new"  # written afresh by each plan
 
 
-def plainly(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Leave with the message alone: Snakemake would put a traceback round it."""
-
-    @wraps(method)
-    def wrapped(*arguments: Any) -> Any:
-        try:
-            return method(*arguments)
-        except SieveError as error:
-            print(redact(f"{ERROR}{error}"), file=sys.stderr, flush=True)
-            os._exit(1)  # SystemExit does not get cleanly through Snakemake's event loop
-
-    return wrapped
-
-
-def _spec(code_digest: str, libraries: tuple[str, ...] = (), **config: Any) -> str:
-    return canonical(config | {"code": code_digest, "versions": versions(*libraries)})
+def _leave(message: str) -> None:
+    """With the message alone: Snakemake would put a traceback round it."""
+    print(redact(f"{ERROR}{message}"), file=sys.stderr, flush=True)
+    os._exit(1)  # SystemExit does not get cleanly through Snakemake's event loop
 
 
 def prepare_interpreter() -> None:
@@ -62,16 +55,48 @@ def prepare_interpreter() -> None:
         os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
 
 
+def _check_parameters(studies: dict[str, Any]) -> None:
+    """Only a name that the table does not use itself needs the estimator, and a second to import it."""
+    unusual = [
+        (model["estimator"], study["task"], sorted(model["grid"]))
+        for study in studies.values()
+        for model in study["models"].values()
+        if model["estimator"] not in MODELS or set(model["grid"]) - lookup(model["estimator"]).names - set(OPTIONS)
+    ]
+    passed = CACHE / "checked" / text_digest([unusual, versions("scikit-learn")]) if unusual else None
+    if passed and not passed.exists() and find_spec("sklearn"):
+        from skysieve.models.build import check_parameters
+
+        for each in unusual:
+            check_parameters(*each)
+        write_text(passed, "")
+
+
+def _backdate(record: Path) -> None:
+    """A record from a machine whose clock is ahead would pass for newer than anything written here."""
+    with suppress(FileNotFoundError):
+        if record.stat().st_mtime > (earlier := time.time() - 60) + 59:
+            os.utime(record, (earlier, earlier))
+
+
 class Plan:
-    @plainly
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
-        for path in workflow.overwrite_configfiles:
-            read_config(Path(path))  # Snakemake has merged these into `config`, but lets a repeated key pass
-        written = {} if workflow.overwrite_configfiles else read_config(default_config())
-        update_config(written, config)
-        resolved = resolve(written)
+        self.workflow = workflow
+        files = [Path(path) for path in workflow.overwrite_configfiles] or [default_config()]
+        self.config_file = os.path.relpath(files[-1])
+        try:
+            # Snakemake has merged the files that it was given into `config`, but lets a repeated key pass.
+            written = [read_config(path) for path in files][0]
+            update_config(written := {} if workflow.overwrite_configfiles else written, config)
+            resolved = resolve(written)
+            _check_parameters(resolved["studies"])
+        except SieveError as error:
+            _leave(str(error))
         self.studies, self.listed = resolved["studies"], resolved["listed"]
-        self._check_parameters()
+        self.jobs = {name: StudyJobs(name, study) for name, study in self.studies.items()}
+        self.freshness = Freshness()
+        self._preflights = {name: Preflight(jobs, self.freshness) for name, jobs in self.jobs.items()}
+        self.wanted: dict[str, set[Job]] = {}  # by study, the jobs that this run's targets rest on
         sources = [source for study in self.studies.values() for source in study["data"] + study["test_data"]]
         # What the scripts and captions need that must not rerun anything.
         config.clear()
@@ -79,110 +104,85 @@ class Plan:
         config["data_dirs"] = [*resolved["data_dirs"], os.environ.get("ASTROML_DATA", "~/astroML_data")]
         config["captions"] = CAPTIONS
 
-    def _check_parameters(self) -> None:
-        """Only a name that the table does not use itself needs the estimator, and a second to import it."""
-        unusual = [
-            (model["estimator"], study["task"], sorted(model["grid"]))
-            for study in self.studies.values()
-            for model in study["models"].values()
-            if model["estimator"] not in MODELS or set(model["grid"]) - lookup(model["estimator"]).names - set(OPTIONS)
-        ]
-        passed = CACHE / "checked" / text_digest([unusual, versions("scikit-learn")]) if unusual else None
-        if passed and not passed.exists() and find_spec("sklearn"):
-            from skysieve.models.build import check_parameters
+    def mark_results(self) -> Status:
+        """As they stand on disk now."""
+        found = status(self.jobs, Freshness())
+        mark(found)
+        write_index()
+        return found
 
-            for each in unusual:
-                check_parameters(*each)
-            write_text(passed, "")
+    @contextmanager
+    def _stopping(self, study: str) -> Iterator[StudyJobs]:
+        try:
+            yield self.jobs[study]
+        except SieveError as error:
+            if RESULTS.exists() and self.workflow.is_main_process and not self.workflow.dryrun:
+                self.mark_results()
+            _leave(f"study '{study}': {error}")
 
-    def targets(self, study: str) -> list[str]:
-        folder, surveys = Folder(study), self.studies[study]["apply_to"]
-        results = [folder.report, folder.leaderboard, folder.summary, folder.figures, folder.model]
-        scored = [folder.scored / f"{name}.{survey['format']}" for name, survey in surveys.items()]
-        return list(map(str, [*results, folder.tracked, *scored]))
+    def job(self, rule: str, wildcards: Any) -> Job:
+        with self._stopping(wildcards.study) as jobs:
+            return jobs.find(rule, wildcards.get("part") or wildcards.get("survey"))
 
-    @plainly
-    def fetch(self, wildcards: Any) -> str:
-        def pinned(source: dict[str, Any]) -> list[dict[str, Any]]:
-            if "path" not in source:
-                return [source | {"url": redact(source["url"])} if "url" in source else source]
-            files = fingerprint.catalogues(source["path"])
-            return [{"path": str(file), "sha256": fingerprint.content(file)} for file in files]
+    def spec(self, rule: str) -> Callable[[Any], str]:
+        return lambda wildcards: self.job(rule, wildcards).text
 
-        study = self.studies[wildcards.study]
-        roles = {role: [each for source in study[role] for each in pinned(source)] for role in ("data", "test_data")}
-        digests = [each["sha256"] for role in roles.values() for each in role if "sha256" in each]
-        if len(set(digests)) < len(digests):
-            raise SieveError(f"study '{wildcards.study}': The same content is listed twice in data and test_data.")
-        return _spec(code("fetch"), (), **roles)
+    @cached_property
+    def _new(self) -> str:
+        write_text(NEW, uuid.uuid4().hex)  # Snakemake would pass over a newer file with the same content
+        return str(NEW)
 
-    def split(self, wildcards: Any) -> str:
-        return _spec(code("split"), **{key: self.studies[wildcards.study][key] for key in SPLIT_KEYS})
+    def _check(self, rule: str, study: str, job: Job) -> None:
+        try:
+            self._preflights[study].check(rule, job)
+        except SieveError as error:
+            # With --keep-going, a bad file fails its own job and spares the others.
+            if isinstance(error, NoColumn) or not getattr(self.workflow.execution_settings, "keep_going", False):
+                raise
 
-    def fits(self, wildcards: Any) -> list[str]:
-        return [str(Folder(wildcards.study).fit(part)) for part in self.studies[wildcards.study]["fit_jobs"]]
+    def inputs(self, rule: str) -> Callable[[Any], dict[str, Any]]:
+        def of_job(wildcards: Any) -> dict[str, Any]:
+            job = self.job(rule, wildcards)
+            after = [str(each.record) for each in job.after]
+            if not self.workflow.is_main_process:  # a cluster's node runs the job that it was given
+                return {"after": after}
+            wanted = self.wanted.setdefault(wildcards.study, set())
+            is_new = job not in wanted
+            wanted.add(job)
+            if self.freshness.is_current(job):
+                forcing = self.workflow.dag_settings.forcerun  # what follows a forced job runs too
+                return {"after": after if forcing else list(map(ancient, after)), "due": ancient(self._new)}
+            if is_new:
+                _backdate(job.record)
+                with self._stopping(wildcards.study):
+                    self._check(rule, wildcards.study, job)
+            return {"after": after, "due": self._new}
 
-    def fit(self, wildcards: Any) -> str:
-        study = self.studies[wildcards.study]
-        job = study["fit_jobs"][wildcards.part]
-        model = study["models"][job["name"]]
-        module = str(lookup(model["estimator"]).estimator(study["task"])).split(".")[:-1]
-        # The estimator is imported by name, so the imports do not lead to it.
-        own = [] if model["estimator"] in MODELS else [*Path().glob(f"{module[0]}.py"), *Path(module[0]).rglob("*.py")]
-        libraries = NUMERIC if module[0] in ("skysieve", "sklearn") else (*NUMERIC, module[0])
-        digest = text_digest([code("fit", "models/*.py"), sorted(map(fingerprint.digest, own))])
-        return _spec(digest, libraries, name=job["name"], model=model, part=job["part"])
+        return of_job
 
-    def evaluate(self, wildcards: Any) -> str:
-        study = self.studies[wildcards.study]
-        keys = ("select_by", "ensemble", "operating_point", "simulated", "credit")
-        return _spec(
-            code("evaluate"),
-            (*NUMERIC, "lightgbm"),
-            skysieve=__version__,
-            **{key: study[key] for key in keys},
-        )
+    def marks_due(self, wildcards: Any) -> str:
+        if not self.workflow.is_main_process:
+            return str(NEW)
+        if INDEX.exists() and status(self.jobs, self.freshness) == marked():
+            return ancient(self._new)
+        _backdate(LISTED)
+        return self._new
 
-    def plot(self, wildcards: Any) -> str:
-        return _spec(code("plot"), ("matplotlib",))
+    def targets(self, *studies: str, result: Path | None = None) -> Callable[[Any], list[str]]:
+        """For the whole of these studies, or for one result."""
 
-    def report(self, wildcards: Any) -> str:
-        return _spec(code("report", "report/*.j2"))
+        def records(wildcards: Any) -> list[str]:
+            found = []
+            for study in studies:
+                with self._stopping(study) as jobs:
+                    found += [jobs.maker(result)] if result else [jobs.track, *map(jobs.maker, jobs.results())]
+            return [*dict.fromkeys(str(job.record) for job in found), str(LISTED)]
 
-    @plainly
-    def _survey_files(self, wildcards: Any) -> list[Path]:
-        sources = self.studies[wildcards.study]["apply_to"][wildcards.survey]["data"]
-        return [file for source in sources for file in fingerprint.catalogues(source["path"])]
+        return records
 
-    def survey_mb(self, wildcards: Any) -> float:
-        return sum(file.stat().st_size for file in self._survey_files(wildcards)) / 1e6
+    def survey_mb(self, rule: str) -> Callable[[Any], float]:
+        def size(wildcards: Any) -> float:
+            job = self.job(rule, wildcards)
+            return sum(each.survey.stat().st_size for each in (job, *job.after) if each.survey) / 1e6
 
-    def apply(self, wildcards: Any) -> str:
-        survey = self.studies[wildcards.study]["apply_to"][wildcards.survey]
-        index = 0 if wildcards.place == "scored" else int(Path(wildcards.place).name)
-        path = self._survey_files(wildcards)[index]
-        config = {key: survey[key] for key in ("keep", "columns", "positive_fraction")}
-        # A survey may be far too large to read for a checksum, so its size and time stand for its content.
-        return _spec(code("apply"), path=str(path), stamp=fingerprint.stamp(path), **config)
-
-    def pieces(self, wildcards: Any) -> list[str]:
-        work, count = Folder(wildcards.study).work, len(self._survey_files(wildcards))
-        if count == 1:
-            return [f"{work}/nothing-to-join"]  # no rule makes it, so Snakemake turns to `apply`
-        return [f"{work}/apply/{index}/{wildcards.survey}.parquet" for index in range(count)]
-
-    def join(self, wildcards: Any) -> str:
-        return _spec(code("join"))
-
-    def journals(self, wildcards: Any) -> list[str]:
-        folder = Folder(wildcards.study)
-        return [
-            str(folder.fetched),
-            str(folder.dataset),
-            *self.fits(wildcards),
-            str(folder.evaluation),
-            str(folder.plotted),
-        ]
-
-    def track(self, wildcards: Any) -> str:
-        return _spec(code("track"), token=state.token(wildcards.study))
+        return size

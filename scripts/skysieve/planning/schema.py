@@ -16,6 +16,11 @@ KINDS = {"object": "a mapping", "array": "a list", "string": "text", "integer": 
 KINDS |= {"number": "a number", "boolean": "true or false", "null": "empty"}
 # Keys whose values are names or text, however much they look like numbers.
 VERBATIM = {"sha256", "url", "target", "features", "columns", "keep", "positive", "relabel", "where", "group"}
+VERBATIM |= {"path", "table", "units", "credit"}
+# The parameters of estimators that are counts, for which 1e3 must be 1000 and not 1000.0.
+COUNTS = (
+    r"n_.*|num_.*|max_(iter|depth|rows|leaf_nodes|bin)|batch_size|random_state|min_child_samples|hidden_layer_sizes"
+)
 
 
 @cache
@@ -23,14 +28,22 @@ def resource(name: str) -> Any:
     return yaml.load((WORKFLOW / "resources" / name).read_bytes(), yaml.CSafeLoader)
 
 
-def with_numbers(value: Any) -> Any:
+@cache
+def _whole_keys() -> set[str]:
+    sections = [each for each in resource("config.schema.yaml")["$defs"].values() if "properties" in each]
+    return {key for each in sections for key, kind in each["properties"].items() if "integer" in kind.get("type", ())}
+
+
+def with_numbers(value: Any, key: str = "") -> Any:
     """YAML leaves 1e-3 as text, and Snakemake does the same to everything nested in --config."""
     if isinstance(value, dict):
-        return {str(key): each if key in VERBATIM else with_numbers(each) for key, each in value.items()}
+        return {str(key): each if key in VERBATIM else with_numbers(each, str(key)) for key, each in value.items()}
     if isinstance(value, list):
-        return [with_numbers(each) for each in value]
+        return [with_numbers(each, key) for each in value]
     if isinstance(value, str) and re.fullmatch(PLAIN_NUMBER, value):
-        return int(value) if value.lstrip("+-").isdigit() else float(value)
+        value = int(value) if value.lstrip("+-").isdigit() else float(value)
+    if isinstance(value, float) and value.is_integer() and (key in _whole_keys() or re.fullmatch(COUNTS, key)):
+        return int(value)
     words = {"true": True, "false": False, "True": True, "False": False, "None": None}
     return words.get(value, value) if isinstance(value, str) else value
 

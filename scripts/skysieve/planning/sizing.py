@@ -9,6 +9,7 @@ from snakemake.utils import available_cpu_count
 from skysieve.files import read_json
 from skysieve.layout import Folder
 from skysieve.models.table import lookup
+from skysieve.planning.plan import Plan
 
 Size = Callable[[Any], float]
 
@@ -21,7 +22,14 @@ def dataset_mb(wildcards: Any) -> float:
 def catalogue_mb(wildcards: Any) -> float:
     listing = Folder(wildcards.study).fetched / "files.json"
     files = [Path(file["path"]) for role in read_json(listing).values() for file in role] if listing.exists() else []
-    return sum(file.stat().st_size * (4 if file.suffix == ".gz" else 1) for file in files if file.exists()) / 1e6
+    return (
+        sum(
+            file.stat().st_size * (4 if file.suffix in (".gz", ".bz2", ".xz", ".zip") else 1)
+            for file in files
+            if file.exists()
+        )
+        / 1e6
+    )
 
 
 def memory(size: Size, per_mb: float) -> Callable[..., int]:
@@ -43,9 +51,9 @@ def minutes(size: Size, per_unit: float) -> Callable[..., int]:
 class Effort:
     """Long jobs start first and get the cores."""
 
-    def __init__(self, workflow: Any, studies: dict[str, Any]) -> None:
-        self.workflow, self.studies = workflow, studies
-        workflow.register_resource("real_cores", available_cpu_count())
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.workflow, self.studies = plan, plan.workflow, plan.studies
+        self.workflow.register_resource("real_cores", available_cpu_count())
 
     def _seconds(self, study: str, part: str) -> float:
         """A rough guess at a fit job's time on 50,000 rows."""
@@ -76,8 +84,8 @@ class Effort:
         jobs = self.studies[wildcards.study]["fit_jobs"]
         parts = set(jobs)
         if self._local:  # a cluster's node asks again, sees only its own job, and must get the same answer
-            waiting = [job.wildcards for job in self.workflow.dag.needrun_jobs() if job.rule.name == "fit"]
-            parts = {each.part for each in [wildcards, *waiting] if each.study == wildcards.study}
+            fits = self.plan.jobs[wildcards.study].fits
+            parts = {wildcards.part, *(part for part, job in fits.items() if not self.plan.freshness.is_current(job))}
         seconds = {part: self._seconds(wildcards.study, part) for part in parts}
         own, cores = seconds[wildcards.part], self.up_to(self.workflow.resource_settings.cores or 8)
         return self.up_to(

@@ -9,18 +9,19 @@ from matplotlib.figure import Figure
 from skysieve.arrays import Array
 from skysieve.plots.study import Study
 from skysieve.plots.style import legend_beside, line, log_x, panels, short
+from skysieve.stats.tracing import traced
 
 Curves = dict[str, list[dict[str, Any]]]  # by label; several under one label are averaged
 MOST_CURVES = 28
 
 
 def _roc(curve: dict[str, Any]) -> tuple[Array, Array]:
-    members, others = np.append(0, curve["members"]), np.append(0, curve["others"])
+    members, others = traced(curve)
     return others / max(others[-1], 1), members / max(members[-1], 1)
 
 
 def _efficiency(curve: dict[str, Any]) -> tuple[Array, Array]:
-    members, others = np.array(curve["members"]), np.array(curve["others"])
+    members, others = (each[1:] for each in traced(curve))
     return members / (members + others), members / max(members[-1], 1)
 
 

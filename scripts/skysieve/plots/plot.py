@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from skysieve.delivery import deliver
 from skysieve.files import write_json
 from skysieve.layout import Folder
 from skysieve.models.table import ENSEMBLE
@@ -52,18 +53,20 @@ def plot(spec: dict[str, Any], folder: Folder, workers: int) -> None:
         figures |= (own := dict(_of_model(study, model)))
         keys |= dict.fromkeys(own, redraw.key_of(study, model, spec))
     redraw.prune(folder.drawn, set(keys.values()))
-    folder.figures.mkdir(parents=True, exist_ok=True)
+    drawn = folder.draft(folder.figures)
+    drawn.mkdir(parents=True, exist_ok=True)
 
     def draw(name: str) -> None:
-        save(figures[name](), folder.figures / name, study.summary["simulated"])
+        save(figures[name](), drawn / name, study.summary["simulated"])
 
     def provide(name: str) -> None:
         if name in keys:
-            redraw.reuse(folder.drawn / keys[name], folder.figures / name, partial(draw, name))
+            redraw.reuse(folder.drawn / keys[name], drawn / name, partial(draw, name))
         else:
             draw(name)
 
     list(ordered_map(provide, figures, workers))
     write_json(folder.plotted / "figures.json", list(figures))
-    pictures = [folder.figures / f"{name}.png" for name in figures]
+    pictures = [drawn / f"{name}.png" for name in figures]
     journal.write(folder.plotted, "plot", [journal.run("plot", {}, {"figures": len(figures)}, pictures)], spec)
+    deliver(folder, "plot")

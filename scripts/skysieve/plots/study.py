@@ -12,7 +12,7 @@ from skysieve.layout import Folder
 class Study:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self.summary: dict[str, Any] = read_json(folder.summary)
+        self.summary: dict[str, Any] = read_json(folder.draft(folder.summary))
         self.data = Dataset.load(folder.dataset)
         self.models = by_model(read_json(folder.evaluation / "rows.json"))
         self.details = read_json(folder.evaluation / "diagnostics.json") if self.summary["champion"] else {}

@@ -1,6 +1,7 @@
 """What a cell means: a number, a label, or nothing."""
 
 import re
+import zlib
 
 import numpy as np
 import pyarrow as pa
@@ -20,8 +21,15 @@ def is_text(column: pa.Array) -> bool:
     return column.type in kinds or pa.types.is_fixed_size_binary(column.type)
 
 
-def is_scalar(column: pa.Array) -> bool:
-    return not pa.types.is_nested(column.type)
+def may_hold_numbers(column: pa.Array) -> bool:
+    """False for lists, times and raw bytes."""
+    kind = column.type
+    return (
+        pa.types.is_string(kind)
+        or pa.types.is_large_string(kind)
+        or pa.types.is_decimal(kind)
+        or (pa.types.is_primitive(kind) and not pa.types.is_temporal(kind))
+    )
 
 
 def trimmed(column: pa.Array) -> pa.Array:
@@ -48,11 +56,35 @@ def numbers(column: pa.Array) -> tuple[Array, Array | None]:
     return values, text if text.any() else None
 
 
-def label(value: object) -> str | None:
-    """One spelling for a label, whether it came as text, bytes, a number or a boolean."""
-    text = (value.decode() if isinstance(value, bytes) else str(value)).strip(PADDING + "\0")
+def whole_numbers(column: pa.Array, values: Array) -> Array:
+    """`values` with those too long for a double, such as ids and 64-bit flags, as exact Python integers."""
+    long = np.flatnonzero(np.abs(values) >= 2**53)
+    if not len(long) or pa.types.is_floating(column.type):
+        return values
+    exact = values.astype(object)
+    for row, cell in zip(long, map(label, column.take(long).to_pylist()), strict=True):
+        exact[row] = int(cell) if cell and cell.lstrip("-").isdigit() else values[row]
+    return exact
+
+
+def comparable(column: pa.Array) -> Array:
+    """A number for each cell that is the same for equal cells: its value, or a hash of its text or long id."""
+    values, text = numbers(column)
+    hashed = np.flatnonzero((np.abs(values) >= 2**53) | (False if text is None else text))
+    values = values.copy()
+    values[hashed] = [zlib.crc32(str(cell).encode()) for cell in column.take(hashed).to_pylist()]
+    return values
+
+
+def means_blank(name: str | None) -> bool:
     # These three are blanks among numbers, but a class may well be called so.
-    if value is None or (re.fullmatch(BLANK, text) and text.casefold() not in ("none", "-", "?")):
+    return name is None or bool(re.fullmatch(BLANK, name)) and name.casefold() not in ("none", "-", "?")
+
+
+def label(value: object) -> str | None:
+    """One spelling for a label, whether it came as text, bytes, a number or a boolean. None for an empty cell."""
+    text = (value.decode() if isinstance(value, bytes) else str(value)).strip(PADDING + "\0")
+    if value is None or not text:
         return None
     if text.casefold() in ("true", "false"):
         return text.casefold()
@@ -62,7 +94,9 @@ def label(value: object) -> str | None:
 
 
 def labels(column: pa.Array) -> Array:
-    """Labels as an object array, None where there is none."""
+    """Labels as an object array, None for an empty cell. Words such as null are still there: see `means_blank`."""
+    if pa.types.is_null(column.type):
+        return np.full(len(column), None)
     encoded = column.dictionary_encode(null_encoding="encode")
     spelled = np.array([label(value) for value in encoded.dictionary.to_pylist()], dtype=object)
     return spelled[encoded.indices.to_numpy()]

@@ -1,8 +1,8 @@
 """CSV, TSV, VizieR and whitespace tables, streamed through pyarrow in blocks of whole lines."""
 
 import io
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from pyarrow import csv
 from skysieve.errors import SieveError
 from skysieve.parallel import ordered_map
 from skysieve.readers.cells import matches
-from skysieve.readers.lines import blocks, tidy
+from skysieve.readers.lines import blocks
 from skysieve.readers.sniff import COMMA_NUMBER, Dialect, sniff
 from skysieve.readers.source import Batch, Source, open_bytes
+from skysieve.readers.tidy import tidy
 
 HEAD_LINES = 5000
 PARSERS = 2  # threads
@@ -33,8 +34,8 @@ def _decimal_points(path: Path, name: str, column: pa.Array) -> pa.Array:
 
 
 def _parse(path: Path, dialect: Dialect, names: Sequence[str], block: bytes) -> Batch | None:
-    block, faults = tidy(block, dialect), list[Any]()
-    if block.isspace():
+    faults: list[Any] = []
+    if not block.strip(b"\n"):
         return None
 
     def note(row: Any) -> str:
@@ -56,7 +57,7 @@ def _parse(path: Path, dialect: Dialect, names: Sequence[str], block: bytes) -> 
     if faults:
         raise SieveError(
             f"{path} has {faults[0].expected_columns} columns, but this row has "
-            f"{faults[0].actual_columns}: {faults[0].text[:200]!r}. Mend it, or start it with #."
+            f"{faults[0].actual_columns}: {faults[0].text[:200]!r}. Mend it, or start it with '# '."
         )
     batch = dict(zip(names, table.combine_chunks().to_batches()[0].columns, strict=True))
     replaced = not block.isascii()
@@ -72,8 +73,17 @@ def open_delimited(path: Path, columns: Sequence[str] | None) -> Source:
     with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors="replace") as stream:
         dialect = sniff(path, [line.rstrip("\n") for line in islice(stream, HEAD_LINES)], columns)
 
-    def read(names: Sequence[str]) -> Iterator[Batch]:
-        parse = partial(_parse, path, dialect, names)
-        return filter(None, ordered_map(parse, blocks(path, dialect.skip), PARSERS, fork=False))
+    doubts = Counter[str]()
 
-    return Source(path, dialect.names, read, typed=False)
+    def read(names: Sequence[str]) -> Iterator[Batch]:
+        def parse(block: bytes) -> tuple[Batch | None, Counter[str]]:
+            rows, own = tidy(path, block, dialect)
+            return _parse(path, dialect, names, rows), own
+
+        doubts.clear()
+        for batch, own in ordered_map(parse, blocks(path, dialect.skip, doubts), PARSERS, fork=False):
+            doubts.update(own)
+            if batch:
+                yield batch
+
+    return Source(path, dialect.names, read, typed=False, units=dialect.units, doubts=doubts)

@@ -7,45 +7,75 @@ from functools import partial
 from pathlib import Path
 
 from skysieve.errors import SieveError
-from skysieve.readers import binary, described
+from skysieve.readers import binary, described, readme
+from skysieve.readers.cds import open_cds
+from skysieve.readers.cells import NUMBER
 from skysieve.readers.delimited import open_delimited
-from skysieve.readers.source import Source, open_bytes, unreadable
+from skysieve.readers.fits import open_fits
+from skysieve.readers.masks import with_side_masks
+from skysieve.readers.source import READ_ERRORS, Source, open_bytes, unreadable
+from skysieve.readers.tables import Needs, choose
 
 
-def _refuse(kind: str, path: Path) -> Source:
+def _refuse(kind: str, path: Path) -> list[Source]:
     raise SieveError(f"{path} is {kind}, which skysieve does not read. Save it as UTF-8 CSV, FITS or Parquet.")
 
 
 # Patterns that match the start of the file. Whatever matches none is delimited text.
-FORMATS: list[tuple[bytes, Callable[[Path], Source]]] = [
+FORMATS: list[tuple[bytes, Callable[[Path], list[Source]]]] = [
     (rb"PAR1", binary.open_parquet),
-    (rb"SIMPLE  =", binary.open_fits),
+    (rb"SIMPLE  =", open_fits),
     (rb"\x93NUMPY", binary.open_npy),
-    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", partial(_refuse, "a spreadsheet workbook or a zip archive")),
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", partial(_refuse, "a spreadsheet workbook, or an archive not named .zip")),
     (rb"\x89HDF", partial(_refuse, "an HDF5 file")),
     (rb"\x80[\x02-\x05]", partial(_refuse, "a pickle")),
-    (rb"\x1f\x8b", partial(_refuse, "gzipped under a name that does not end in .gz")),
+    (rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ", partial(_refuse, "compressed under a name that lacks .gz, .bz2 or .xz")),
     (rb"\xff\xfe|\xfe\xff|[^\0]{0,999}\0", partial(_refuse, "UTF-16 text or an unknown binary format")),
     (rb"(?is)\s*<.*<(\w+:)?VOTABLE|\s*<(\w+:)?VOTABLE", described.open_votable),
     (rb"(?i)\s*<(!doctype )?html", partial(_refuse, "a web page")),
-    (rb"\s*# %ECSV", partial(described.open_ascii, "ecsv")),
-    (rb"(?is)(?!#).*?[\r\n]Byte-by-byte Description", partial(described.open_ascii, "cds")),
+    (rb"\s*# %ECSV", described.open_ecsv),
+    (rb"(?is)(?!#)(.*?[\r\n])?Byte-by-byte Description", open_cds),
     (
-        rb"(\\[^\r\n]*+|\s++)*+\|[^\r\n]*\|\s*[\r\n](\|[^\r\n]*\s*[\r\n])* ",
+        rb"(\\[^\r\n]*+|\s++)*+\|[^\r\n]*\|\s*[\r\n](\|[^\r\n]*\s*[\r\n])*( |\Z)",
         partial(described.open_ascii, "ipac"),
     ),
-    (rb"# +1 +\w+[^\n]*\n# +\d+ +\w+", partial(described.open_ascii, "sextractor")),
 ]
 
 
-def open_catalogue(path: Path, columns: Sequence[str] | None = None) -> Source:
-    """`columns` names the columns of a text file whose header is missing or wrong."""
+def _is_sextractor(head: bytes) -> bool:
+    """Numbered comments name the columns, unless a line of names follows them: then they are notes."""
+    numbered = rb"# +\d+ +\w[^\n]*\n"
+    found = re.match(rb"(?=# +1 )(?:%b){2,}+(?:#+([^\n]*)\n|\s*\n)*+([^\n]*)" % numbered, head)
+    if not found:
+        return False
+    last_comment, row = (found[1] or b"").split(), found[2].split()
+    named = len(last_comment) == len(row) and not last_comment[0].isdigit() if row else False
+    numbers = sum(bool(re.fullmatch(NUMBER.encode(), cell)) for cell in row)
+    return not named and (not row or 2 * numbers >= len(row))
+
+
+def _tables(path: Path, columns: Sequence[str] | None) -> list[Source]:
+    with open_bytes(path) as stream:
+        head = stream.read(2**18).removeprefix(codecs.BOM_UTF8)
+    for pattern, opener in FORMATS:
+        if re.match(pattern, head):
+            return opener(path)
+    if _is_sextractor(head):
+        return described.open_ascii("sextractor", path)
+    if columns is None and (description := readme.description(path)):
+        return open_cds(path, description)
+    return [open_delimited(path, columns)]
+
+
+def open_catalogue(
+    path: Path, columns: Sequence[str] | None = None, table: str | int | None = None, needs: Needs = bool
+) -> Source:
+    """
+    `columns` names the columns of a text file whose header is missing or wrong. In a file of several tables,
+    `table` names one; otherwise it is the one that meets `needs`.
+    """
     try:
-        with open_bytes(path) as stream:
-            head = stream.read(2**18).removeprefix(codecs.BOM_UTF8)
-        for pattern, opener in FORMATS:
-            if re.match(pattern, head):
-                return opener(path)
-        return open_delimited(path, columns)
-    except (ValueError, OSError, EOFError) as error:
+        tables = _tables(path, columns)
+    except READ_ERRORS as error:
         raise unreadable(path, error) from error
+    return choose([with_side_masks(each) for each in tables], table, needs)

@@ -1,20 +1,18 @@
-"""A delimited file's rows in blocks of whole lines, less comments, empty rows and repeats of the header."""
+"""A delimited file's rows in blocks of whole lines."""
 
 import codecs
 import io
-import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from skysieve.readers.sniff import COMMENT, EMPTY, Dialect, split
 from skysieve.readers.source import open_bytes
 
 BLOCK_BYTES = 2**22
+EMPTY_BYTES = b" \t,;|\r\n"
 CELL_LINES = 100  # a quote left open for more lines than this is taken for a stray one
 
 
@@ -35,7 +33,14 @@ def _cut(block: bytes) -> int:
     return last
 
 
-def blocks(path: Path, skip: int) -> Iterator[bytes]:
+def _before_empty_rows(block: bytes, end: int) -> int:
+    """The line end that follows the last filled line before `end`."""
+    while end and not block[(start := _line_end(block, end)) : end].strip(EMPTY_BYTES):
+        end = start
+    return end
+
+
+def blocks(path: Path, skip: int, doubts: Counter[str]) -> Iterator[bytes]:
     """Each starts and ends with a line end. The file is not decoded, which would take longer than parsing it."""
     with io.TextIOWrapper(open_bytes(path), encoding="latin-1", newline="") as head:
         start = sum(map(len, islice(head, skip)))
@@ -43,36 +48,16 @@ def blocks(path: Path, skip: int) -> Iterator[bytes]:
         stream.seek(start)
         rest = b"\n" + stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
         while more := stream.read(BLOCK_BYTES):
-            if cut := _cut(more := rest + more):
+            # Empty rows wait for the next block, which tells whether they end the file.
+            if cut := _before_empty_rows(more := rest + more, _cut(more)):
                 yield more[: cut + 1]
             rest = more[cut:]
-        yield rest + b"\n"
+    cut = _before_empty_rows(rest := rest + b"\n", len(rest) - 1)
+    if padding := sum(bool(line.strip(b" ")) for line in rest[cut:].splitlines()):
+        doubts["empty rows at the end were skipped"] += padding  # spreadsheets leave them there
+    yield rest[: cut + 1]
 
 
-def _is_clean(block: bytes, dialect: Dialect) -> bool:
-    """A quick look, which lets most blocks of most files go to the parser as they are."""
-    header = f"|{re.escape(dialect.header[:100])}" if dialect.header else ""
-    suspect = rf'\n([ \t]*"?#|{EMPTY}\n{header})'
-    padded = b" " in block and b' "' in block  # one byte is far quicker to look for than two
-    return block.isascii() and not padded and not pc.match_substring_regex(block, suspect).as_py()
-
-
-def _single_spaces(text: str) -> str:
-    if '"' in text:
-        return "\n".join(" ".join(split(line, " ")) for line in text.split("\n"))
-    rows = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.split_pattern(text, "\n").values))
-    lines = pc.binary_join(rows, " ")
-    return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_py()
-
-
-def tidy(block: bytes, dialect: Dialect) -> bytes:
-    if b"\r" in block:
-        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if dialect.separator != " " and _is_clean(block, dialect):
-        return block
-    # A stray byte in a comment or an unused column harms nothing; in a used one it is refused later.
-    text = block.decode(errors="replace")
-    text = re.sub(rf"\n(?:{COMMENT}[^\n]*|{EMPTY}|{re.escape(dialect.header)})(?=\n)", "", text)
-    if dialect.separator == " ":
-        return _single_spaces(text).encode()
-    return (re.sub(rf'(?<=[\n{dialect.separator}]) +"', '"', text) if ' "' in text else text).encode()
+def line_number(path: Path, line: str) -> int | None:
+    with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors="replace") as stream:
+        return next((number for number, each in enumerate(stream, 1) if each.rstrip("\n") == line), None)

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from skysieve.files import read_json
-from skysieve.layout import RESULTS, Folder
+from skysieve.layout import INDEX, RESULTS, Folder
+from skysieve.report.marks import marked, sentences
 from skysieve.report.templates import render
 
 
 def write_index() -> Path:
-    folders = [Folder(path.name) for path in sorted(RESULTS.iterdir())]
-    summaries = [read_json(each.summary) for each in folders if each.report.exists() and each.summary.exists()]
-    render("index.html.j2", RESULTS / "index.html", summaries=summaries)
-    return RESULTS / "index.html"
+    folders, status = [Folder(path.parent.name) for path in sorted(RESULTS.glob("*/summary.json"))], marked()
+    studies = {each.root.name: read_json(each.summary) for each in folders if each.report.exists()}
+    render("index.html.j2", INDEX, studies=studies, notes={name: sentences(status.get(name, {})) for name in studies})
+    return INDEX

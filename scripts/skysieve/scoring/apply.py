@@ -1,8 +1,8 @@
-"""The apply stage: stream one catalogue through the champion."""
+"""The apply stage: stream one file of a survey through the champion."""
 
 import pickle
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -12,63 +12,89 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from tqdm import tqdm
 
+from skysieve.demands import check_two_classes
 from skysieve.errors import SieveError
-from skysieve.files import write_json
-from skysieve.layout import account_of
 from skysieve.parallel import ordered_map
-from skysieve.readers.formats import open_catalogue
 from skysieve.readers.source import Batch
 from skysieve.scoring.champion import Champion
-from skysieve.scoring.kept import Misfit, convert, settle_types
-from skysieve.scoring.writers import WRITERS
+from skysieve.scoring.kept import Kind, Misfit, convert, settle_kinds
+from skysieve.scoring.survey import SurveyFile
+from skysieve.scoring.writers import write_scored
 
 
-def apply(spec: dict[str, Any], scorer: Path, out: Path, workers: int) -> None:
-    champion: Champion = pickle.loads(scorer.read_bytes())
-    fraction = spec["positive_fraction"]
-    if fraction is not None and not champion.cuts:
-        raise SieveError("`positive_fraction` needs two classes. Name one as `positive`, or leave it out.")
-    source = open_catalogue(Path(spec["path"]), spec["columns"])
-    inputs = {name: source.column(name) for name in champion.recipe.placeholders}
-    keep = list(dict.fromkeys(map(source.column, spec["keep"])))
-    totals, reasons = Counter[str](), Counter[str]()
+def _or_empty(batches: Iterator[Batch], names: list[str]) -> Iterator[Batch]:
+    """A tile with no rows still gives a table with its columns."""
+    yield next(batches, dict.fromkeys(names, pa.nulls(0)))
+    yield from batches
 
-    def score(kinds: dict[str, pa.DataType], batch: Batch) -> pa.Table:
-        table = champion.score({name: batch[own] for name, own in inputs.items()}, fraction)
+
+class _Scoring:
+    def __init__(self, champion: Champion, spec: dict[str, Any], workers: int) -> None:
+        self.champion, self.fraction, self.workers = champion, spec["positive_fraction"], workers
+        row_filter, inputs = champion.row_filter, champion.recipe.placeholders
+        self.placeholders = (row_filter.placeholders if row_filter else {}) | inputs
+        self.file = SurveyFile(spec, list(inputs), row_filter.columns if row_filter else [], champion.units or {})
+        self.totals, self.reasons = Counter[str](), Counter[str]()
+
+    def _score(self, kinds: dict[str, Kind], batch: Batch) -> pa.Table:
+        table = self.champion.score(self.file.inputs(batch, self.placeholders), self.fraction)
         taken = {name.casefold() for name in table.column_names}
-        for name in reversed(keep):
-            title = f"input_{name}" if name.casefold() in taken else name
-            table = table.add_column(0, title, convert(batch[name], kinds.get(name)))
+        for name in reversed(self.file.keep):
+            title = name
+            while title.casefold() in taken:
+                title = f"input_{title}"
+            taken |= {title.casefold()} if title != name else set()
+            table = table.add_column(0, title, convert(batch[name], kinds[name]))
         return table
 
-    def scored(sample: Iterable[Batch]) -> Iterator[pa.Table]:
-        kinds = settle_types(sample) if keep and not source.typed else {}
-        totals.clear()
-        reasons.clear()
-        with tqdm(desc=out.name, total=source.rows, unit=" rows", unit_scale=True, mininterval=2) as progress:
-            batches = source.batches([*inputs.values(), *keep])
-            for table in ordered_map(partial(score, kinds), batches, workers, fork=not champion.streamlined):
-                totals["rows"] += len(table)
-                for flag in {"selected", "outside_training"} & set(table.column_names):
-                    totals[flag] += pc.sum(table[flag]).as_py() or 0
+    def tables(self, title: str, sampled: bool) -> Iterator[pa.Table]:
+        """The kept columns' types are settled on the first batch if `sampled`, or else on the whole file."""
+        source, keep = self.file.source, self.file.keep
+        names = [*self.file.names.values(), *keep]
+        seen = islice(source.batches(keep), 1 if sampled else None) if keep else ()
+        kinds = settle_kinds(keep, seen, source.typed, whole=not sampled)
+        self.totals.clear()
+        self.reasons.clear()
+        with tqdm(desc=title, total=source.rows, unit=" rows", unit_scale=True, mininterval=2) as progress:
+            score, fork = partial(self._score, kinds), not self.champion.streamlined
+            for table in ordered_map(score, _or_empty(source.batches(names), names), self.workers, fork):
+                self.totals["rows"] += len(table)
+                for flag in sorted({"selected", "outside_training"} & set(table.column_names)):
+                    self.totals[flag] += pc.sum(table[flag]).as_py() or 0
                 for each in table["reason"].drop_null().value_counts().to_pylist():
-                    reasons[each["values"]] += each["counts"]
+                    self.reasons[each["values"]] += each["counts"]
                 progress.update(len(table))
                 yield table
-        if not totals["rows"]:
-            raise SieveError(f"{source.path} is an empty table: it has no rows.")
 
-    write = WRITERS[out.suffix[1:]]
+    def account(self) -> dict[str, Any]:
+        source = self.file.source
+        lacking = [
+            f"The survey has no column '{name}', so `where` was not checked on it." for name in self.file.lacking
+        ]
+        return {
+            "sources": [str(source.path)],
+            **self.totals,
+            "not_scored": self.reasons,
+            "simulated": self.champion.simulated,
+            "positive_fraction": self.fraction,
+            "operating_point": self.champion.operating_point(self.fraction),
+            "warnings": lacking + source.remarks(),
+        }
+
+
+def apply(spec: dict[str, Any], scorer: Path, workers: int) -> None:
+    out = Path(spec["out"])
+    champion: Champion = pickle.loads(scorer.read_bytes())
+    if spec["positive_fraction"] is not None:
+        check_two_classes("positive_fraction", champion.class_names)
+    scoring = _Scoring(champion, spec, workers)
+
+    def account() -> dict[str, Any]:
+        if not scoring.totals["rows"] and not spec["is_tile"]:
+            raise SieveError(f"{spec['path']} is an empty table: it has no rows.")
+        return scoring.account()
+
     try:  # the first rows nearly always tell the kept columns' types, which spares a pass through the file
-        write(scored(islice(source.batches(keep), 1)), out)
+        write_scored(scoring.tables(out.name, sampled=True), account, out)
     except Misfit:
-        write(scored(source.batches(keep)), out)
-    facts = {
-        "file": str(out),
-        "sources": [spec["path"]],
-        **totals,
-        "not_scored": reasons,
-        "simulated": champion.simulated,
-    }
-    facts |= {"positive_fraction": fraction, "operating_point": champion.operating_point(fraction)}
-    write_json(account_of(out), facts, indent=1)
+        write_scored(scoring.tables(out.name, sampled=False), account, out)

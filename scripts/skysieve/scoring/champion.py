@@ -12,6 +12,7 @@ from skysieve.arrays import Array, in_blocks
 from skysieve.data.features import Recipe
 from skysieve.models.fitted import Member
 from skysieve.readers.cells import numbers
+from skysieve.scoring.row_filter import RowFilter
 from skysieve.stats.blend import Blend
 from skysieve.stats.calibration import Calibrator
 from skysieve.stats.coverage import Coverage
@@ -29,6 +30,8 @@ class Champion:
     cuts: Cuts | None  # of two classes only
     goal: dict[str, float]
     simulated: bool
+    row_filter: RowFilter | None = None
+    units: dict[str, str] | None = None  # of the labelled table's columns
 
     def streamline(self) -> "Champion":
         """The same champion, in its quickest form for a survey."""
@@ -66,6 +69,12 @@ class Champion:
         """By positive fraction. A large study has as many cuts to choose among as a batch has rows."""
         return {}
 
+    @property
+    def _largest(self) -> Array | float:
+        """Trees work in single precision, on features that have been divided by their unit."""
+        unit = max(self.members, key=lambda member: member.fitted.n_features).fitted.scaler.unit
+        return float(np.finfo(np.float32).max) * (1.0 if unit is None else unit)
+
     def _answers(self, values: Array, absent: Array | None, fraction: float | None) -> dict[str, pa.Array]:
         if self.cuts:
             probability = shift_prior(values, self.cuts.odds_factor(fraction))
@@ -91,8 +100,8 @@ class Champion:
         for index, (_, text) in enumerate(parsed.values()):
             if text is not None:
                 lacking[text & (lacking == index)] += len(parsed)
-        if not np.abs(X).max(initial=0) < np.finfo(np.float32).max:  # trees work in single precision
-            lacking[(lacking < 0) & (np.abs(X) >= np.finfo(np.float32).max).any(axis=1)] = len(reasons) - 1
+        if not np.abs(X).max(initial=0) < np.min(self._largest):
+            lacking[(lacking < 0) & (np.abs(X) >= self._largest).any(axis=1)] = len(reasons) - 1
         good = lacking < 0
         absent, usable = (None, X) if good.all() else (~good, X.T.compress(good, axis=1).T)
         values = np.zeros((len(X), len(self.class_names)) if len(self.class_names) > 2 else len(X), order="F")
@@ -101,6 +110,8 @@ class Champion:
             rows = slice(None) if absent is None else good
             cell, outside[rows] = self.coverage.locate(usable)
             values[rows] = self._predict_in(cell, usable)
+        if self.row_filter:
+            outside |= self.row_filter.fails(columns)
         result = self._answers(values, absent, positive_fraction)
         result["outside_training"] = pa.array(outside, mask=absent)
         result["reason"] = pa.array(reasons).take(pa.array(lacking, mask=good))

@@ -3,12 +3,12 @@
 import pickle
 import platform
 import shutil
-import sys
 from importlib.metadata import version
 from pathlib import Path
 
 import yaml
 
+from skysieve import own_code
 from skysieve.files import write_json
 from skysieve.layout import FORMAT_VERSION
 from skysieve.scoring.champion import Champion
@@ -18,21 +18,23 @@ PACKAGE = Path(__file__).parents[1]
 CODE = ("*.py", "data/*.py", "models/*.py", "readers/*.py", "scoring/*.py", "stats/*.py")
 
 
-def export(champion: Champion, integer_columns: list[str], folder: Path) -> None:
+def _requirements(estimators: list[str]) -> list[str]:
+    libraries = {"mlflow", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy"}
+    return sorted(libraries.union(*(own_code.distributions(each) for each in estimators)))
+
+
+def export(champion: Champion, integer_columns: list[str], estimators: list[str], folder: Path) -> None:
+    """`estimators` are the members' import paths."""
     write_json(folder / "data/format.json", {"format_version": FORMAT_VERSION})
     (folder / "data/champion.pkl").write_bytes(pickle.dumps(champion))
-    # The model carries its code, so it loads where skysieve is not installed.
+    # The model carries its code and the user's, so it loads where neither is installed.
     files = {file: file.relative_to(PACKAGE.parent) for pattern in CODE for file in PACKAGE.glob(pattern)}
-    modules = {type(member.fitted.estimator).__module__ for member in champion.members}
-    for module in (Path(str(sys.modules[name].__file__)) for name in modules):
-        if module.parent == Path.cwd():  # the user's own estimator
-            files[module] = Path(module.name)
+    files |= {file: file for estimator in estimators for file in own_code.modules(estimator)}
     for file, name in files.items():
         (folder / "code" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, folder / "code" / name)
 
-    libraries = ["mlflow", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy"]
-    libraries += ["lightgbm"] if any(name.startswith("lightgbm") for name in modules) else []
+    libraries = _requirements(estimators)
     pins, python = [f"{name}=={version(name)}" for name in libraries], platform.python_version()
     flavour = {
         "loader_module": "skysieve.scoring.saved",

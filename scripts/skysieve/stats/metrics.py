@@ -1,11 +1,9 @@
 """Every metric, written once over tallies, so that the value and its bootstrap share the code."""
 
-from typing import Any
-
 import numpy as np
 
 from skysieve.arrays import Array, evenly
-from skysieve.stats.resampling import Bootstrap, Sample, logit_interval, mean_rate_interval, percentile_interval
+from skysieve.stats.resampling import Bootstrap, Sample
 
 Rows = Bootstrap | Sample
 OUTLIER = 0.05
@@ -52,16 +50,16 @@ def _ranking(member: Array, score: Array, rows: Rows) -> tuple[Array, Array]:
     return precision, ratio((false * (found - true / 2)).sum(axis=0), found[-1] * wrong[-1])
 
 
-def _class_counts(y: Array, matrix: Array) -> tuple[Array, Array, Array]:
+def class_counts(y: Array, matrix: Array) -> tuple[Array, Array, Array]:
     """Hits, members and selected rows of the positive class, or of each class that has members."""
     wanted = [1] if len(matrix) == 2 else np.flatnonzero(np.bincount(y)).tolist()
     return np.einsum("kkr->kr", matrix)[wanted], matrix.sum(axis=1)[wanted], matrix.sum(axis=0)[wanted]
 
 
-def _classification(y: Array, scores: Array, chosen: Array, rows: Rows) -> dict[str, Array]:
+def classification(y: Array, scores: Array, chosen: Array, rows: Rows) -> dict[str, Array]:
     n_classes = 2 if scores.ndim == 1 else scores.shape[1]
     matrix = confusion(y, chosen, n_classes, rows)
-    hits, members, selected = _class_counts(y, matrix)
+    hits, members, selected = class_counts(y, matrix)
     pairs = [pair for pair in against_rest(y, scores) if n_classes == 2 or pair[0].any()]
     precision, auc = np.mean([_ranking(*pair, rows) for pair in pairs], axis=0)
     return {
@@ -88,7 +86,7 @@ def redshift_error(y: Array, fit: Array) -> Array:
     return (fit - y) / (1 + y)
 
 
-def _regression(y: Array, fit: Array, rows: Rows) -> dict[str, Array]:
+def regression(y: Array, fit: Array, rows: Rows) -> dict[str, Array]:
     one_bin = np.zeros(len(y), int)
     count = rows.tally(one_bin, 1)[0]
 
@@ -102,46 +100,3 @@ def _regression(y: Array, fit: Array, rows: Rows) -> dict[str, Array]:
         result["sigma_mad"] = 1.4826 * _median(np.abs(e - np.median(e)), rows)
         result["outlier_fraction"] = mean((np.abs(e) > OUTLIER).astype(float))
     return result
-
-
-class Scorer:
-    """Measures scores against one set of true values."""
-
-    def __init__(self, y: Array, n_classes: int, groups: Array | None = None) -> None:
-        self.y, self.n_classes, self.grouped = y, n_classes, groups is not None
-        self.bootstrap = Bootstrap(len(y), groups)
-
-    def _measure(self, scores: Array, chosen: Array | None, rows: Rows) -> dict[str, Array]:
-        if not self.n_classes:
-            return _regression(self.y, scores, rows)
-        return _classification(self.y, scores, decide(scores) if chosen is None else chosen, rows)
-
-    def values(self, scores: Array, chosen: Array | None = None, weight: Array | None = None) -> dict[str, float]:
-        return {name: float(value[0]) for name, value in self._measure(scores, chosen, Sample(weight)).items()}
-
-    def replicates(self, scores: Array, chosen: Array | None = None) -> dict[str, Array]:
-        return self._measure(scores, chosen, self.bootstrap)
-
-    def with_intervals(self, scores: Array, chosen: Array | None = None) -> dict[str, float]:
-        """Each metric with its `_lo` and `_hi`, and `n_selected`."""
-        result = self.values(scores, chosen)
-        replicates = self.replicates(scores, chosen)
-        bounds = {name: percentile_interval(replicates[name]) for name in result}
-        counts: dict[str, tuple[Any, Any]] = {}
-        if self.n_classes:
-            chosen = decide(scores) if chosen is None else chosen
-            hits, members, selected = _class_counts(self.y, confusion(self.y, chosen, self.n_classes, Sample()))
-            counts = {"completeness": (hits, members), "contamination": (selected - hits, selected)}
-            counts["accuracy"] = ((chosen == self.y).sum(), len(chosen))
-            rarest = int(min(count for count in np.bincount(self.y) if count))
-            bounds |= {name: logit_interval(result[name], replicates[name], rarest) for name in result.keys() - counts}
-            result["n_selected"] = int(selected.sum())
-        elif "outlier_fraction" in result:
-            counts["outlier_fraction"] = (round(result["outlier_fraction"] * len(scores)), len(scores))
-        for name, (low, high) in bounds.items():
-            if name in counts:
-                exact = mean_rate_interval(*counts[name])
-                # Wilson takes the rows to be independent; those of a group are not.
-                low, high = (min(low, exact[0]), max(high, exact[1])) if self.grouped else exact
-            result[f"{name}_lo"], result[f"{name}_hi"] = min(low, result[name]), max(high, result[name])
-        return result

@@ -1,42 +1,65 @@
-"""95% intervals: Wilson's for rates, and a seeded bootstrap that is the same for every candidate."""
+"""95% intervals: exact ones for rates, and a seeded bootstrap that is the same for every candidate."""
 
 import numpy as np
 import scipy
 
-from skysieve.arrays import Array, sigmoid
+from skysieve.arrays import Array
 
 REPLICATES = 400
+DRAWS = 4000
 UNITS = 1000
-Z = 1.959964
+TAIL = 0.025
 
 
-def wilson(hits: Array | float, trials: Array | float) -> tuple[Array, Array]:
-    """With no trials, nothing is known: the interval is 0 to 1."""
-    centre = (hits + Z**2 / 2) / (trials + Z**2)
-    half = Z * np.sqrt(hits * (trials - hits) / np.maximum(trials, 1) + Z**2 / 4) / (trials + Z**2)
-    return np.where(hits == 0, 0.0, centre - half), np.where(hits == trials, 1.0, centre + half)
+def rate_interval(hits: Array | float, trials: Array | float) -> tuple[Array, Array]:
+    """Clopper and Pearson's, which never covers less than it says. With no trials it is 0 to 1."""
+    misses = trials - hits
+    low = scipy.special.betaincinv(np.maximum(hits, 1e-9), misses + 1, TAIL)
+    high = scipy.special.betaincinv(hits + 1, np.maximum(misses, 1e-9), 1 - TAIL)
+    return np.where(hits > 0, low, 0.0), np.where(misses > 0, high, 1.0)
 
 
-def mean_rate_interval(hits: Array, trials: Array) -> tuple[float, float]:
-    """Wilson's for one rate. For the mean of several, their half-widths are added in quadrature."""
-    rate, (low, high) = hits / np.maximum(trials, 1), wilson(hits, trials)
-    below, above = (float(np.linalg.norm(bound - rate)) / np.size(rate) for bound in (low, high))
-    return max(0.0, float(np.mean(rate)) - below), min(1.0, float(np.mean(rate)) + above)
+def mean_rate_interval(rates: Array, trials: Array) -> tuple[float, float]:
+    """For the mean of several classes' rates: their half-widths in quadrature, or those of one pooled rate."""
+    mean, (low, high) = float(np.mean(rates)), rate_interval(rates * trials, trials)
+    below, above = (float(np.linalg.norm(bound - rates)) / len(rates) for bound in (low, high))
+    pooled = len(rates) ** 2 / np.sum(1 / np.maximum(trials, 1))
+    least, most = rate_interval(mean * pooled, pooled)
+    return max(0.0, min(mean - below, float(least))), min(1.0, max(mean + above, float(most)))
 
 
-def logit_interval(value: float, replicates: Array, rarest: int) -> tuple[float, float]:
+def ranking_interval(value: float, replicates: Array, members: Array, harm: Array | float) -> tuple[float, float]:
     """
-    For a score between 0 and 1: the bootstrap's scatter, made symmetric in the log-odds. Near 1 the
-    percentiles are too short below. A perfect score has no scatter, and is as sure as `rarest` hits in a row.
+    For a score between 0 and 1. The bootstrap knows only the objects that were seen, and a few dozen miss the rare
+    kinds. So each end allows for one more object in each class: one that is ranked perfectly, or one that costs
+    `harm` times its share of the score. For a plain rate, this gives Clopper and Pearson's interval.
     """
-    if not 0 < value < 1 - 1e-12:
-        return mean_rate_interval(np.array(round(value) * rarest), np.array(rarest))
-    centre, half = np.log(value / (1 - value)), Z * replicates.std() / (value * (1 - value))
-    return float(sigmoid(centre - half)), float(sigmoid(centre + half))
+    size = max(value * (1 - value) / max(replicates.var(), 1e-24) - 1, 0.5)
+    rng = np.random.default_rng(0)
+    seen = rng.beta(max(value * size, 1e-9), max((1 - value) * size, 1e-9), DRAWS)
+    unseen = rng.beta(1, members, (DRAWS, len(members)))
+    low, high = seen * (1 - np.minimum(harm * unseen, 1).mean(axis=1)), seen + (1 - seen) * unseen.mean(axis=1)
+    return float(np.quantile(low, TAIL)), float(np.quantile(high, 1 - TAIL))
 
 
-def percentile_interval(replicates: Array) -> tuple[float, float]:
-    low, high = np.percentile(replicates, [2.5, 97.5])
+def mean_size_interval(sizes: Array, bootstrap: "Bootstrap") -> tuple[float, float]:
+    """For the mean of values as skewed as squared errors are: the studentised bootstrap, in the logarithm."""
+    if not np.ptp(sizes):
+        return float(sizes[0]), float(sizes[0])
+    mean, one_bin = sizes.mean(), np.zeros(len(sizes), int)
+    count, first, second = (bootstrap.tally(one_bin, 1, (sizes / mean) ** power)[0] for power in range(3))
+    drawn = np.maximum(first / count, 1e-12)
+    scatter = np.sqrt(np.maximum(second / count / drawn**2 - 1, 1e-12))
+    # The limit is for a handful of rows, whose replicates may hardly scatter.
+    low, high = percentile_interval(np.clip(np.log(drawn) / scatter * (sizes / mean).std(), -10, 10))
+    # The largest values are the likeliest to be missing from a sample, so the top allows for one more.
+    return float(mean * np.exp(-high)), float(mean * np.exp(-low) + (sizes.max() - mean) / len(sizes))
+
+
+def percentile_interval(replicates: Array, rows: float = np.inf) -> tuple[float, float]:
+    """The replicates of a few dozen `rows` scatter too little, so the percentiles are taken further out."""
+    tail = scipy.special.ndtr(scipy.special.ndtri(TAIL) * (1 + 5 / rows))
+    low, high = np.quantile(replicates, [tail, 1 - tail])
     return float(low), float(high)
 
 

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from skysieve.arrays import Array
+from skysieve.stats.resampling import rate_interval
 
 FEWEST_SELECTED = 10  # a purity measured on fewer objects says nothing
+TRUST = 3  # the calibrated probabilities weigh as much as a count of so many contaminants
 
 
 @dataclass
@@ -17,6 +19,8 @@ class Cuts:
     threshold: Array
     members: Array
     others: Array
+    # How many others the probabilities foresee above each cut. Models saved by 0.2.0 have none, and go by the counts.
+    foreseen: Array | None = None
 
     @classmethod
     def of(cls, member: Array, score: Array) -> "Cuts":
@@ -27,7 +31,8 @@ class Cuts:
         # Keep the corners of the curve: each cut that adds members, and the one before it.
         gain = np.diff(members, prepend=0) > 0
         keep = gain | np.append(gain[1:], True)
-        return cls(threshold[keep], members[keep], (rows - members)[keep])
+        foreseen = np.bincount(level, 1 - score).cumsum()
+        return cls(threshold[keep], members[keep], (rows - members)[keep], foreseen[keep])
 
     @property
     def fraction(self) -> float:
@@ -37,31 +42,52 @@ class Cuts:
         """By how much the odds of being a member change in a survey with this share of members."""
         return 1.0 if fraction is None else fraction / (1 - fraction) * (1 - self.fraction) / self.fraction
 
+    def _others(self) -> tuple[Array, Array]:
+        """
+        The others to expect above each cut, and the more careful figure that a cut is chosen by.
+        A count of none is no rate of none. So a small count is drawn towards what the probabilities foresee, and a
+        cut is chosen as if there were one more, as the very next object below it may be.
+        """
+        if self.foreseen is None:
+            return self.others, self.others
+        expected = self.foreseen * (TRUST + self.others) / (TRUST + self.foreseen)
+        return expected, np.minimum(np.maximum(expected, self.others + 1), self.others[-1])
+
+    def _contamination_range(self, cut: int, factor: float) -> tuple[float, float]:
+        """95%, from the counts alone."""
+        odds = [
+            share / (1 - share + 1e-300)
+            for share in rate_interval(self.others[cut], self.others[cut] + self.members[cut])
+        ]
+        low, high = (float(1 - factor / (factor + each)) for each in odds)
+        return low, high
+
     def choose(self, goal: dict[str, float], fraction: float | None = None) -> dict[str, Any]:
-        """The cut that meets the goal (the best F1 if there is none), or else the nearest that exists."""
-        factor = self.odds_factor(fraction)
-        completeness = self.members / self.members[-1]
-        contamination = self.others / (self.others + factor * self.members)
+        """The cut that meets the goal (the best F1 if there is none), or else the nearest that can be shown."""
+        factor, completeness = self.odds_factor(fraction), self.members / self.members[-1]
+        expected, contamination = (each / (each + factor * self.members + 1e-300) for each in self._others())
         allowed = (self.members + self.others >= min(FEWEST_SELECTED, self.members[-1])) & (self.members > 0)
         if "max_contamination" in goal:
             meets, merit = contamination <= goal["max_contamination"] + 1e-12, completeness
         elif "min_completeness" in goal:
             meets, merit = completeness >= goal["min_completeness"] - 1e-12, -contamination
         else:
-            meets, merit = (
-                allowed,
-                completeness * (1 - contamination) / (completeness + 1 - contamination + 1e-300),
-            )
+            meets, merit = allowed, completeness * (1 - contamination) / (completeness + 1 - contamination + 1e-300)
         reached = bool((meets & allowed).any())
         if not reached:
             meets = contamination <= contamination[allowed].min()
-        best = np.where(meets & allowed, merit, -np.inf).argmax()
+        best = int(np.where(meets & allowed, merit, -np.inf).argmax())
+        low, high = self._contamination_range(best, factor)
         return {
             "goal": goal,
             "reached": reached,
             "threshold": float(shift_prior(self.threshold[best], factor)),
             "expected_completeness": float(completeness[best]),
-            "expected_contamination": float(contamination[best]),
+            "expected_contamination": float(expected[best]),
+            "contamination_lo": min(low, float(expected[best])),
+            "contamination_hi": max(high, float(expected[best])),
+            "negatives": int(self.others[-1]),
+            "negatives_selected": int(self.others[best]),
         }
 
 

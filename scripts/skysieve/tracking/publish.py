@@ -14,9 +14,10 @@ from mlflow.exceptions import MlflowException
 from skysieve.files import canonical
 from skysieve.tracking import state
 from skysieve.tracking.roc_svg import roc_svg
+from skysieve.tracking.store import ORIGIN
 
 ALIAS = "champion"
-KEY, ORIGIN, STATE = "skysieve.key", "skysieve.origin", "state"
+KEY, STATE = "skysieve.key", "state"
 OWN_TAGS = r"mlflow\.(?!note\.).*|skysieve\..*|version\..*|state|stage|model|data|failure"
 
 
@@ -30,8 +31,8 @@ def _named(values: dict[str, Any]) -> dict[str, Any]:
 
 
 class Publisher:
-    def __init__(self, client: Any, summary: dict[str, Any], origin: str) -> None:
-        self.client, self.summary, self.origin, self.study = client, summary, origin, summary["study"]
+    def __init__(self, client: Any, summary: dict[str, Any], origins: list[str]) -> None:
+        self.client, self.summary, self.origins, self.study = client, summary, origins, summary["study"]
         self.experiment = self._experiment()
 
     def _experiment(self) -> str:
@@ -47,8 +48,8 @@ class Publisher:
             self.client.restore_experiment(found.experiment_id)
         return found.experiment_id
 
-    def _own_runs(self) -> Iterator[Any]:
-        token, query = None, f"tags.`{ORIGIN}` = '{self.origin}'"
+    def _runs_of(self, origin: str) -> Iterator[Any]:
+        token, query = None, f"tags.`{ORIGIN}` = '{origin}'"
         while True:
             page = self.client.search_runs([self.experiment], query, ViewType.ALL, page_token=token)
             yield from page
@@ -58,7 +59,7 @@ class Publisher:
     def publish(self, entries: dict[str, dict[str, Any]]) -> None:
         """`entries` are the current runs by key. Every other run of ours is marked superseded."""
         found = {}
-        for run in list(self._own_runs()):
+        for run in [run for origin in self.origins for run in self._runs_of(origin)]:
             key = run.data.tags.get(KEY)
             if key in entries and key not in found:
                 found[key] = run
@@ -83,7 +84,7 @@ class Publisher:
     def _create(self, key: str, entry: dict[str, Any]) -> Any:
         tags = {
             KEY: key,
-            ORIGIN: self.origin,
+            ORIGIN: self.origins[0],
             STATE: "current",
             "stage": entry["stage"],
             **entry.get("tags", {}),

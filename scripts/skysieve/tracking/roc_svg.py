@@ -4,7 +4,10 @@ import math
 from html import escape
 from itertools import cycle
 
+import numpy as np
+
 from skysieve.plots.palette import COLOURS
+from skysieve.stats.tracing import traced
 
 LEFT, TOP, WIDTH, HEIGHT = 60, 40, 440, 300
 
@@ -32,8 +35,11 @@ def roc_svg(title: str, curves: list[dict[str, list[int]]], class_names: list[st
             text(42, y(rate) + 4, f"{rate:.1f}"),
         ]
     for index, (curve, name, colour) in enumerate(zip(curves, class_names[-len(curves) :], cycle(COLOURS))):
-        members, others = curve["members"], curve["others"]
-        pairs = zip([0, *others], [0, *members], strict=True)
+        members, others = traced(curve)
+        # Where the axis starts, the curve has its own height, and not that of its first cut.
+        start = max(others[-1], 1) * 10.0**-decades
+        shown = others >= start
+        pairs = [(start, float(np.interp(start, others, members))), *zip(others[shown], members[shown], strict=True)]
         points = " ".join(f"{x(a / max(others[-1], 1)):.1f},{y(b / max(members[-1], 1)):.1f}" for a, b in pairs)
         parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts.append(text(LEFT + WIDTH - 8, y(0) - 10 - 15 * index, name, f'text-anchor="end" fill="{colour}"'))

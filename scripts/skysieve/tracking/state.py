@@ -4,12 +4,14 @@ import os
 import uuid
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from skysieve.files import read_json, text_digest, write_json
-from skysieve.layout import CACHE
+from skysieve.layout import RESULTS
+from skysieve.records import content
 
 DEFAULT_URI = "sqlite:///mlflow.db"
-STATE = CACHE / "tracking.json"
+STATE = RESULTS / ".tracking.json"
 # MLflow would otherwise report usage, fetch a catalogue of models, and retry a dead server for minutes.
 ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -26,9 +28,20 @@ def tracking_uri() -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_URI
 
 
-def sqlite_file() -> Path | None:
-    uri = tracking_uri()
-    return Path(uri.removeprefix("sqlite:///").split("?")[0]) if uri.startswith("sqlite:///") else None
+def registry_uri() -> str:
+    return os.environ.get("MLFLOW_REGISTRY_URI") or tracking_uri()
+
+
+def sqlite_file(uri: str | None = None) -> Path | None:
+    """Of the tracking store, unless another address is given."""
+    uri = uri or tracking_uri()
+    return Path(unquote(uri.removeprefix("sqlite:///").split("?")[0])) if uri.startswith("sqlite:///") else None
+
+
+def is_default_store() -> bool:
+    """By whatever address."""
+    store = sqlite_file()
+    return store is not None and store.resolve() == Path("mlflow.db").resolve()
 
 
 def artifact_root(store: Path) -> Path:
@@ -37,11 +50,12 @@ def artifact_root(store: Path) -> Path:
 
 def _fingerprint() -> str | None:
     """Changes whenever a SQLite store is written, moved or deleted. A server offers no such thing."""
-    store = sqlite_file()
-    if not store or not store.exists():
+    store, registry = sqlite_file(), sqlite_file(registry_uri())
+    if not (store and registry and store.exists() and registry.exists()):
         return None
-    status = store.stat()
-    return text_digest([str(store.resolve()), status.st_size, status.st_mtime_ns, artifact_root(store).exists()])
+    return text_digest(
+        [[[str(each.resolve()), content(each)] for each in (store, registry)], artifact_root(store).exists()]
+    )
 
 
 def in_step() -> dict[str, str]:

@@ -2,13 +2,18 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from skysieve.errors import SieveError
 from skysieve.tracking import state
 
+ORIGIN = "skysieve.origin"  # the tag of every run of ours
 # The columns in which MLflow keeps absolute artifact addresses. Its API cannot change them.
 ADDRESSES = (
     ("experiments", "artifact_location"),
@@ -17,39 +22,30 @@ ADDRESSES = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
-
-
-def _client(uri: str) -> Any:
-    from mlflow import MlflowClient
-
-    return MlflowClient(uri, uri)
+OWN_EXPERIMENTS = """
+SELECT name, artifact_location FROM experiments
+WHERE experiment_id IN (SELECT experiment_id FROM runs JOIN tags USING (run_uuid) WHERE key = ?)
+"""
 
 
 def _create(store: Path) -> None:
     """Under another name, because a store that is interrupted while it is made can never be opened."""
+    from mlflow import MlflowClient
+
     partial = store.with_name(f"{store.name}.new")
-    for stale in store.parent.glob(f"{store.name}.new*"):
-        stale.unlink()
+    for stale in (partial, partial.with_name(f"{partial.name}-journal")):
+        stale.unlink(missing_ok=True)
     store.parent.mkdir(parents=True, exist_ok=True)
-    _client(f"sqlite:///{partial}")
+    MlflowClient(f"sqlite:///{partial}", f"sqlite:///{partial}")
     store.with_name(f"{store.name}-journal").unlink(missing_ok=True)  # it would be rolled into the new store
     partial.replace(store)
 
 
-def _check_and_follow(store: Path) -> None:
+@contextmanager
+def _database(store: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(store, timeout=30)) as database, database:
-            if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(verdict)
-            for name, old in database.execute("SELECT name, artifact_location FROM experiments").fetchall():
-                new = (state.artifact_root(store) / name).as_uri()
-                if old != new and old.startswith("file://") and old.endswith(f"/mlartifacts/{name}"):
-                    for table, column in ADDRESSES:
-                        database.execute(
-                            f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
-                            f"WHERE instr({column} || '/', :old || '/') = 1",
-                            {"old": old, "new": new},
-                        )
+            yield database
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "") in ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY"):
             raise
@@ -58,15 +54,50 @@ def _check_and_follow(store: Path) -> None:
         ) from error
 
 
-def open_store() -> Any:
-    os.environ.update(state.ENVIRONMENT | os.environ)
-    uri = state.tracking_uri()
-    if store := state.sqlite_file():
+def _make_ready(uri: str) -> None:
+    if store := state.sqlite_file(uri):
         if not store.exists():
             _create(store)
-        _check_and_follow(store)
+        with _database(store) as database:
+            if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(verdict)
     elif uri.startswith(("postgresql", "mysql", "mssql")):
         import sqlalchemy
 
         sqlalchemy.create_engine(uri).connect().close()  # MLflow would retry a dead database for minutes
-    return _client(uri)
+
+
+def _moves(store: Path) -> dict[str, str]:
+    """The old and new addresses of our experiments whose artifacts came along with the store, or are gone."""
+    with _database(store) as database:
+        experiments = database.execute(OWN_EXPERIMENTS, [ORIGIN]).fetchall()
+    found = {}
+    for name, old in experiments:
+        here, there = state.artifact_root(store) / name, Path(url2pathname(urlsplit(old).path))
+        beside_a_store = old.startswith("file://") and there.parts[-2:] == here.parts[-2:]
+        if beside_a_store and old != here.as_uri() and (here.exists() or not there.exists()):
+            found[old] = here.as_uri()
+    return found
+
+
+def _follow(store: Path, moves: dict[str, str]) -> None:
+    with _database(store) as database:
+        for (old, new), (table, column) in product(moves.items(), ADDRESSES):
+            database.execute(
+                f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                f"WHERE instr({column} || '/', :old || '/') = 1",
+                {"old": old, "new": new},
+            )
+
+
+def open_store() -> Any:
+    os.environ.update(state.ENVIRONMENT | os.environ)
+    from mlflow import MlflowClient
+
+    uris = list(dict.fromkeys([state.registry_uri(), state.tracking_uri()]))
+    for uri in uris:
+        _make_ready(uri)
+    if (store := state.sqlite_file()) and (moves := _moves(store)):
+        for each in filter(None, map(state.sqlite_file, uris)):
+            _follow(each, moves)
+    return MlflowClient(state.tracking_uri(), state.registry_uri())

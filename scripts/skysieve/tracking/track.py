@@ -14,13 +14,15 @@ from skysieve.tracking import journal, state
 from skysieve.tracking.store import open_store
 
 
-def _origin() -> str:
-    """On a shared store, a folder supersedes only its own runs. The id is a file, so it moves with the folder."""
-    if state.tracking_uri() == state.DEFAULT_URI:
-        return "local"
-    if not (path := Path(".skysieve-id")).exists():
+def _origins() -> list[str]:
+    """
+    On a shared store, a folder supersedes only its own runs. The id is a file, so it moves with the folder.
+    New runs get the first. 0.2.0 gave the id to runs in the default store, if that was named by another address.
+    """
+    path = Path(".skysieve-id")
+    if not state.is_default_store() and not path.exists():
         write_text(path, uuid.uuid4().hex)
-    return path.read_text().strip()
+    return ["local"] * state.is_default_store() + ([path.read_text().strip()] if path.exists() else [])
 
 
 def _entries(folder: Folder, stages: Sequence[str], summary: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -31,7 +33,7 @@ def _entries(folder: Folder, stages: Sequence[str], summary: dict[str, Any]) -> 
         for run in record.pop("runs"):
             entry = record | run | {"versions": summary["versions"] | record["versions"]}
             if entry["stage"] == "plot":
-                entry["artifacts"].append(str(folder.report))
+                entry["artifacts"].append(str(folder.draft(folder.report)))
             metrics = {name: value for name, value in entry["metrics"].items() if name != "fit_seconds"}
             files = [sha256(Path(each)) for each in entry["artifacts"]]
             known = entry | {"metrics": metrics, "artifacts": files, "time": None, "commit": None}
@@ -39,9 +41,9 @@ def _entries(folder: Folder, stages: Sequence[str], summary: dict[str, Any]) -> 
     return entries
 
 
-def track(spec: dict[str, Any], folder: Folder, stages: Sequence[str]) -> None:
-    summary = read_json(folder.summary)
-    entries, behind = _entries(folder, stages, summary), None
+def track(spec: dict[str, Any], folder: Folder) -> None:
+    summary = read_json(folder.draft(folder.summary))
+    entries, behind = _entries(folder, spec["stages"], summary), None
     CACHE.mkdir(parents=True, exist_ok=True)
     store = state.sqlite_file()
     with FileLock(f"{store}.lock" if store else CACHE / "tracking.lock"):
@@ -52,7 +54,7 @@ def track(spec: dict[str, Any], folder: Folder, stages: Sequence[str]) -> None:
             client = open_store()
             from skysieve.tracking.publish import Publisher
 
-            Publisher(client, summary, _origin()).publish(entries)
+            Publisher(client, summary, _origins()).publish(entries)
             tokens[summary["study"]] = spec["token"]
         except Exception as error:
             prefix = "" if isinstance(error, SieveError) else f"{state.tracking_uri()} failed: "

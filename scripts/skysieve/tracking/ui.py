@@ -38,5 +38,6 @@ def serve(port: int) -> None:
         print("The server takes a few seconds to start. Ctrl-C stops it.", flush=True)
         # The address goes through the environment, where other users cannot read a password in it.
         quiet = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_BACKEND_STORE_URI": uri}
+        quiet["MLFLOW_REGISTRY_STORE_URI"] = state.registry_uri()
         command = ["-m", "mlflow", "ui", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
         os.execve(sys.executable, [sys.executable, *command], os.environ | quiet)
