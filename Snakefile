@@ -1,16 +1,18 @@
-# Data flows one way: fetch -> split -> fit -> evaluate -> plot -> report -> track, and evaluate -> apply.
+# Data flows one way: fetch -> split -> fit -> evaluate -> plot -> report, and evaluate -> apply; track comes last.
 import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(workflow.basedir) / "scripts"))
 
-from skysieve.layout import LISTED, Folder
-from skysieve.planning import closing, sizing
-from skysieve.planning.plan import Plan, prepare_interpreter
+from skysieve.core.layout import LISTED, Folder
+from skysieve.workflow.closing import Hooks
+from skysieve.workflow import sizing
+from skysieve.workflow.plan import Plan, prepare_interpreter
 
 prepare_interpreter()
 plan = Plan(workflow, config)
 effort = sizing.Effort(plan)
+hooks = Hooks(plan)
 paths = Folder("{study}")
 
 
@@ -41,7 +43,7 @@ for study in plan.studies:
         input:
             plan.targets(study),
 
-    # Results are no outputs of the rules (see delivery.py), so this is how they can be asked for by their paths.
+    # Results are no outputs of the rules (see core/delivery.py), so this is how they can be asked for by their paths.
     for result in plan.jobs[study].results():
 
         rule:
@@ -52,12 +54,12 @@ for study in plan.studies:
 
 
 onstart:
-    closing.start(plan)
+    hooks.start()
 
 
 onsuccess:
-    closing.finish(plan)
+    hooks.finish()
 
 
 onerror:
-    closing.fail(plan)
+    hooks.fail()

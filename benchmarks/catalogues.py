@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from measure import SHARED
 from sklearn.datasets import make_classification, make_friedman1
 
-from skysieve.data.simulate import simulated_survey
+from skysieve.catalogues.simulate import simulated_survey
 
 STARS = {"data": "stars.parquet", "target": "class", "features": ["g-r", "u-g", "r-i", "i-z"], "simulated": True}
 

@@ -8,13 +8,13 @@ from catalogues import stars, write_millions
 from measure import BIN, compare, empty, python, timed
 from pyarrow import csv
 
-from skysieve.data.simulate import simulated_survey
+from skysieve.catalogues.simulate import simulated_survey
 
 OURS = """import sys, pathlib
-from skysieve.job import calm_collector
+from skysieve.core.parallel import calm_collector
 calm_collector()
-from skysieve.readers.cells import numbers
-from skysieve.readers.formats import open_catalogue
+from skysieve.catalogues.cells import numbers
+from skysieve.catalogues.formats import open_catalogue
 for batch in open_catalogue(pathlib.Path(sys.argv[1])).batches(list("ugriz")):
     [numbers(column) for column in batch.values()]
 """

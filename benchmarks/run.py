@@ -3,12 +3,26 @@
 import argparse
 
 from accuracy import accuracy, robustness
+from kernels import kernels
 from readers import readers
 from scale import breadth, growth, intervals
 from scoring import formats, scoring
 from workflow import reruns, studies, textbook
 
-EVERY = (textbook, reruns, studies, accuracy, robustness, scoring, formats, growth, breadth, intervals, readers)
+EVERY = (
+    textbook,
+    reruns,
+    studies,
+    accuracy,
+    robustness,
+    scoring,
+    formats,
+    growth,
+    breadth,
+    intervals,
+    readers,
+    kernels,
+)
 PARTS = {each.__name__: each for each in EVERY}
 
 parser = argparse.ArgumentParser(description=__doc__)

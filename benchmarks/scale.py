@@ -11,15 +11,14 @@ from scipy.stats import bootstrap
 from sklearn.metrics import average_precision_score
 
 from skysieve.stats.resampling import REPLICATES
-from skysieve.stats.scorer import Scorer
+from skysieve.tasks.registry import task_for
+from skysieve.tasks.scorer import Scorer
 
-PLOT = """import shutil
-from skysieve.job import calm_collector
+PLOT = """from skysieve.core.parallel import calm_collector
 calm_collector()
-from skysieve.layout import Folder
-from skysieve.plots.plot import plot
-shutil.rmtree(Folder("s").drawn)
-plot({"code": "", "versions": {}}, Folder("s"), 2)
+from skysieve.core.layout import Folder
+from skysieve.stages.plot import plot
+plot(Folder("s"), 2)
 """
 
 
@@ -58,6 +57,11 @@ def _in_process(function, *arguments, **options):
     return Cost(time.perf_counter() - start, 0)
 
 
+def _with_intervals(y, scores):
+    task = task_for("classification", ["no", "yes"])
+    return Scorer(task, y).with_intervals(task.prediction(scores))
+
+
 def intervals(repeats):
     """Every metric's interval, against scipy's bootstrap of average precision alone."""
     for rows in (1000, 250_000):
@@ -66,7 +70,7 @@ def intervals(repeats):
         scores = rng.beta(1 + 3 * y, 3)
         options = {"paired": True, "n_resamples": REPLICATES, "method": "percentile", "rng": rng}
         contenders = {
-            "skysieve": partial(_in_process, lambda y, scores: Scorer(y, 2).with_intervals(scores), y, scores),
+            "skysieve": partial(_in_process, _with_intervals, y, scores),
             "scipy": partial(_in_process, bootstrap, (y, scores), average_precision_score, batch=10, **options),
         }
         compare(f"bootstrap, {rows:,} rows", contenders, repeats)

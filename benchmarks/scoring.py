@@ -10,7 +10,7 @@ from catalogues import STARS, real, stars, study_of, write_millions
 from measure import RIVALS, compare, empty, skysieve, timed
 from pyarrow import csv
 
-from skysieve.files import read_json
+from skysieve.core.files import read_json
 
 ONE_MODEL = {"lightgbm": {}, "random_forest": {"min_samples_leaf": 5}, "gmm_bayes": {"n_components": 3}, "lda": {}}
 

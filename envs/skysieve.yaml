@@ -7,7 +7,6 @@ dependencies:
   - astropy>=7,<9
   - filelock>=3.12
   - jinja2>=3.1,<4
-  - jsonschema>=4.20,<5
   - lightgbm>=4.6,<5
   - matplotlib>=3.10,<4
   - mlflow>=3.10,<4
@@ -16,9 +15,11 @@ dependencies:
   - pandas>=2.2,<4
   - pooch>=1.8,<2
   - pyarrow>=20
+  - pydantic>=2.10,<3
   - pygments>=2.17,<3
   - pyyaml>=6,<7
   - requests>=2.31,<3
   - scikit-learn>=1.8,<2
   - scipy>=1.15,<2
+  - skops>=0.13,<1
   - tqdm>=4.66,<5

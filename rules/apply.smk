@@ -7,7 +7,7 @@ rule apply:
     output:
         record=paths.record("apply", "{survey}"),
     log:
-        paths.log("apply-{survey}"),
+        paths.log("apply", "{survey}"),
     conda:
         "../envs/skysieve.yaml"
     threads: effort.up_to(8)
@@ -26,7 +26,7 @@ rule join:
     output:
         record=paths.record("join", "{survey}"),
     log:
-        paths.log("join-{survey}"),
+        paths.log("join", "{survey}"),
     conda:
         "../envs/skysieve.yaml"
     resources:

@@ -8,7 +8,7 @@ rule fit:
         directory(paths.fit("{part}")),
         record=paths.record("fit", "{part}"),
     log:
-        paths.log("fit-{part}"),
+        paths.log("fit", "{part}"),
     priority: effort.priority
     conda:
         "../envs/skysieve.yaml"

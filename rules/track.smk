@@ -1,4 +1,5 @@
-# In: the journal that each stage wrote. Out: MLflow in step with them, and a receipt.
+# In: the journal that each job wrote. Out: MLflow in step with them, and a receipt.
+# Most runs are there already, published as their jobs ended. Now what is lost is mended, and the rest superseded.
 # It runs on the submit host, so no compute node opens the store.
 
 

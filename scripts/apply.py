@@ -1,6 +1,12 @@
-from skysieve.job import job
+from skysieve.config.specs import ApplySpec
+from skysieve.core.layout import account_of
+from skysieve.stages.accounts import account_metrics, account_params
+from skysieve.stages.job import job
 
-with job(snakemake) as (spec, folder):
-    from skysieve.scoring.apply import apply
+with job(snakemake, ApplySpec) as (spec, folder, journal):
+    from skysieve.stages.apply import apply
 
-    apply(spec, folder.scorer, snakemake.threads)
+    account = apply(spec, folder.draft(folder.model), snakemake.threads)
+    if not spec.is_tile:  # `join` logs a survey of several files, once
+        params, metrics = account_params(account), account_metrics(account)
+        journal.log(f"apply {spec.out.stem}", params=params, metrics=metrics, artifacts=[account_of(spec.out)])

@@ -1,6 +1,15 @@
-from skysieve.job import job
+from skysieve.config.specs import FitSpec
+from skysieve.stages.job import job
 
-with job(snakemake) as (spec, folder):
-    from skysieve.fitting.fit import fit_model
+with job(snakemake, FitSpec) as (spec, folder, journal):
+    from skysieve.stages.fit import fit
 
-    fit_model(spec, folder.dataset, folder.fit(snakemake.wildcards.part), snakemake.threads)
+    for candidate in fit(spec, folder.dataset, folder.fit(snakemake.wildcards.part), snakemake.threads):
+        journal.log(
+            candidate.name,
+            params=candidate.run_params(),
+            # Completeness, contamination and the rest: on the test rows with intervals, out of fold, and in sample.
+            metrics=candidate.metrics | {"fit_seconds": candidate.fit_seconds},
+            roc=candidate.roc,
+            **candidate.run_details(),
+        )

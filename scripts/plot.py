@@ -1,6 +1,8 @@
-from skysieve.job import job
+from skysieve.config.specs import Spec
+from skysieve.stages.job import job
 
-with job(snakemake) as (spec, folder):
-    from skysieve.plots.plot import plot
+with job(snakemake, Spec) as (spec, folder, journal):
+    from skysieve.stages.plot import plot
 
-    plot(spec, folder, snakemake.threads)
+    pictures = plot(folder, snakemake.threads)
+    journal.log("plot", metrics={"figures": len(pictures)}, artifacts=pictures)

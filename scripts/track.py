@@ -1,6 +1,7 @@
-from skysieve.job import job
+from skysieve.config.specs import TrackSpec
+from skysieve.stages.job import job
 
-with job(snakemake) as (spec, folder):
-    from skysieve.tracking.track import track
+with job(snakemake, TrackSpec) as (spec, folder, journal):
+    from skysieve.stages.track import track
 
     track(spec, folder)

@@ -16,7 +16,7 @@ os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run whole real studies, and installs")
+    parser.addoption("--slow", action="store_true", help="also run whole real studies, installs and the longer runs")
 
 
 def pytest_collection_modifyitems(config, items):

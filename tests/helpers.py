@@ -19,17 +19,19 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from skysieve.data.fetch import fetch
-from skysieve.data.simulate import simulated_survey
-from skysieve.data.split import prepare, split
-from skysieve.evaluation.evaluate import evaluate
-from skysieve.fitting.fit import fit_model
-from skysieve.planning.config import resolve
-from skysieve.planning.jobs import StudyJobs
-from skysieve.plots.plot import plot
-from skysieve.report.page import write_report
-from skysieve.scoring.apply import apply
-from skysieve.scoring.join import join
+import skysieve
+from skysieve.catalogues.simulate import simulated_survey
+from skysieve.config.specs import Files
+from skysieve.config.studies import resolve
+from skysieve.stages.apply import apply
+from skysieve.stages.evaluate import evaluate
+from skysieve.stages.fetch import fetch
+from skysieve.stages.fit import fit
+from skysieve.stages.join import join
+from skysieve.stages.plot import plot
+from skysieve.stages.report import write_report
+from skysieve.stages.split import prepare, split
+from skysieve.workflow.jobs import StudyJobs
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -55,33 +57,26 @@ def two_classes(rows, share=0.3, gap=2.0, seed=0):
 
 def study_spec(**study):
     defaults = {"data": "stars.csv", "target": "class", "features": COLOURS}
-    return resolve({"studies": {"study": defaults | study}})["studies"]["study"]
+    return resolve({"studies": {"study": defaults | study}})[1]["study"]
 
 
 def dataset(**study):
     jobs = StudyJobs("study", study_spec(**study))
-    return prepare(
-        jobs.split.spec, {role: [f | {"source": ""} for f in jobs.fetch.spec[role]] for role in ("data", "test_data")}
-    )
+    return prepare(jobs.split.spec, Files(data=jobs.fetch.spec.data, test_data=jobs.fetch.spec.test_data))
 
 
 def run_stages(name="study", data_dirs=(), **study):
     """Fetch to evaluate. Returns the folder, the summary and the leaderboard."""
     jobs = StudyJobs(name, study_spec(**study))
-    folder, sources = jobs.folder, jobs.study["data"] + jobs.study["test_data"]
+    folder, sources = jobs.folder, jobs.keys.sources
     shutil.rmtree(folder.work, ignore_errors=True)
-    addresses = {each["sha256"]: each["url"] for each in sources if "url" in each}
+    addresses = {each.sha256: each.url for each in sources if each.url}
     fetch(jobs.fetch.spec, addresses, data_dirs, folder.fetched)
     split(jobs.split.spec, folder.fetched, folder.dataset)
     for part, job in jobs.fits.items():
-        fit_model(job.spec, folder.dataset, folder.fit(part), 1)
+        fit(job.spec, folder.dataset, folder.fit(part), 1)
     evaluate(jobs.evaluate.spec, folder)
     return folder, json.loads(folder.summary.read_text()), pd.read_csv(folder.leaderboard)
-
-
-def survey_spec(path, out, keep=(), fraction=None):
-    spec = {"path": str(path), "out": out, "keep": keep, "positive_fraction": fraction}
-    return spec | {"columns": None, "table": None, "units": {}, "is_tile": False}
 
 
 class Study:
@@ -95,8 +90,11 @@ class Study:
         self.folder, self.summary, self.board = run_stages(**self.config)
         self.results = self.folder.root
 
+    def model(self):
+        return skysieve.load(self.results)
+
     def report(self):
-        plot(StudyJobs("study", study_spec(**self.config)).plot.spec, self.folder, 2)
+        plot(self.folder, 2)
         write_report(self.folder)
         return self.folder.report
 
@@ -105,9 +103,9 @@ class Study:
         jobs = StudyJobs("study", study_spec(**self.config, apply_to={"v": {"data": _saved(data)} | survey}))
         for (rule, _), job in jobs.scoring("v").items():
             if rule == "apply":
-                apply(job.spec, self.folder.scorer, workers)
+                apply(job.spec, self.folder.model, workers)
             else:
-                join(list(map(Path, job.spec["pieces"])), Path(job.spec["out"]))
+                join(job.spec.pieces, job.spec.out)
         out = jobs.scored("v")
         return pq.read_table(out) if out.suffix == ".parquet" else out, json.loads(Path(f"{out}.json").read_text())
 
@@ -195,7 +193,7 @@ class Project:
         current = [run for run in runs if run.data.tags.get("state") == "current"]
         fits = [run for run in current if run.data.tags["stage"] == "fit"]
         assert len(fits) == len({run.info.run_name for run in fits}) == len(self.leaderboard())
-        assert len(current) == len(fits) + 4
+        assert len(current) == len(fits) + 4 + len(self.study.get("apply_to", ()))
         assert all([each.path for each in client.list_artifacts(run.info.run_id)] == ["roc.svg"] for run in fits)
 
 

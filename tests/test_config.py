@@ -8,10 +8,11 @@ import yaml
 from helpers import Project, dataset, shared, study_spec, survey
 from test_readers import CATALOGUES
 
-from skysieve.errors import SieveError
-from skysieve.planning.config import resolve
-from skysieve.planning.config_file import read_config
+from skysieve.config.file import read_config
+from skysieve.config.studies import resolve
+from skysieve.core.errors import SieveError
 from skysieve.starter import write_starter
+from skysieve.workflow.preflight import check_names
 
 
 @pytest.mark.parametrize(
@@ -33,12 +34,21 @@ from skysieve.starter import write_starter
         ({"select_by": "rms"}, "select_by cannot be 'rms'"),
         ({"cv_folds": 0, "apply_to": {"a": {"data": "b"}}}, "need a champion"),
         ({"apply_to": {"../a": {"data": "b"}}}, "not a safe folder name"),
+        ({"task": "regresion"}, "Did you mean 'regression'"),
+        ({"cv_folds": "five"}, "studies.study.cv_folds must be a whole number, not 'five'"),
+        ({"split": {"test_fraction": 2}}, "split.test_fraction should be less than 1, but is 2"),
+        ({"missing": {"g": 99}}, "missing.g must be a list"),
+        ({"data": {"pth": "a.csv"}}, "Unknown key 'pth'.*Did you mean 'path'"),
+        ({"apply_to": {"v": {"data": "b", "kep": []}}}, "Unknown key 'kep' in studies.study.apply_to.v. .*'keep'"),
+        ({"apply_to": {"v": {"data": "b", "format": "fit"}}}, "Did you mean 'fits'"),
+        ({"apply_to": {"v": {}}}, "In studies.study.apply_to.v, the key 'data' is required"),
+        ({"operating_point": {"max_contamination": 0.1, "min_completeness": 0.5}}, "only one of"),
         ({"data": "https://example.org/a.csv"}, "needs its checksum"),
     ],
 )
 def test_a_bad_config_names_its_cause(study, message):
     with pytest.raises(SieveError, match=message):
-        study_spec(**study)
+        check_names({"study": study_spec(**study)})
 
 
 @pytest.mark.parametrize("name", ["../up", "a b", ".hidden", "a/b", "$(x)", "-n", "all"])
@@ -55,8 +65,8 @@ def test_a_repeated_key_is_refused():
 
 def test_numbers_that_arrive_as_text_are_numbers():
     spec = study_spec(cv_folds="3", positive="007", models=yaml.safe_load("logistic: {C: [1e-3, '10']}"))
-    assert (spec["cv_folds"], spec["positive"]) == (3, "007")
-    assert spec["models"]["logistic"]["grid"] == {"C": [0.001, 10]}
+    assert (spec.keys.cv_folds, spec.keys.positive) == (3, ["007"])
+    assert spec.grids["logistic"].axes == {"C": [0.001, 10]}
 
 
 @pytest.mark.parametrize(
@@ -90,7 +100,7 @@ def test_the_starter_config_fits_each_real_catalogue(name):
     write_starter(shared(f"catalogues/{name}"), target, None, None, Path("config.yaml"))
     (study,) = yaml.safe_load(Path("config.yaml").read_text())["studies"].values()
     facts = dataset(**study).facts
-    assert facts["rows"]["read"] == rows and facts["rows"]["used"] > 0.7 * rows
+    assert facts.rows["read"] == rows and facts.rows["used"] > 0.7 * rows
     assert not {"ra", "dec", "objid", "plate"} & {feature.lower() for feature in study["features"]}
 
 

@@ -42,7 +42,7 @@ def test_sigkill_in_every_phase(fresh, built, seed):
     moments = [
         "results/*/work/fit/*",
         "results/*/work/evaluate",
-        "mlflow.db.new",
+        "mlflow.db*",
         "mlartifacts/*/*/artifacts/roc.svg",
     ]
     for moment in moments:

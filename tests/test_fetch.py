@@ -15,8 +15,9 @@ from astroML import datasets
 from astropy.table import Table
 from helpers import ROOT, Project, run_stages
 
-from skysieve.data import astroml, download
-from skysieve.errors import SieveError
+from skysieve.catalogues import astroml, download
+from skysieve.core.errors import SieveError
+from skysieve.samples.dataset import Dataset
 
 BODY = b"a,b\n" + b"1,2\n" * 500
 
@@ -154,8 +155,8 @@ def test_the_lectures_own_tables_go_through_astromls_loaders(server, monkeypatch
     _, summary, _ = run_stages("a", **studies["lecture_star_galaxy"] | {"max_per_class": 200})
     assert summary["n_fitted"] == 400 and summary["champion"]["test"]["accuracy"] > 0.99
     folder, _, board = run_stages("b", **studies["lecture_photoz"] | {"cv_folds": 2})
-    np.testing.assert_array_equal(np.load(folder.dataset / "train.npz")["y"], z[::10])
-    np.testing.assert_array_equal(np.load(folder.dataset / "test.npz")["y"], z[1::100])
+    np.testing.assert_array_equal(Dataset.load(folder.dataset).train.y, z[::10])
+    np.testing.assert_array_equal(Dataset.load(folder.dataset).test.y, z[1::100])
     assert len(board) == 44 and (board["status"] == "ok").all()
 
 

@@ -19,8 +19,8 @@ from astropy.table import MaskedColumn, QTable, Table
 from astropy.time import Time
 from helpers import Study, shared, two_classes
 
-from skysieve.errors import SieveError
-from skysieve.readers import lines
+from skysieve.catalogues import lines
+from skysieve.core.errors import SieveError
 from skysieve.starter import write_starter
 
 ROWS = 120

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from skysieve.stats.scorer import Scorer
+from skysieve.tasks.registry import task_for
+from skysieve.tasks.scorer import Scorer
 
 TRIALS = 500
 # A true 95% falls below this once in fifty times, and the seeds are fixed.
@@ -37,11 +38,12 @@ def coverage(draw, n_classes, n, copies=1):
     """Each metric's share of intervals that hold the truth, and their mean width over that of the estimates."""
     rng = np.random.default_rng(0)
     y, scores = draw(rng, 400_000)
-    truth = Scorer(y, n_classes).values(scores)
-    scorer, found = Scorer(y[: n * copies], n_classes, np.repeat(np.arange(n), copies) if copies > 1 else None), []
+    task = task_for("classification" if n_classes else "regression", list("abcdef"[:n_classes]))
+    truth, found = Scorer(task, y).values(task.prediction(scores)), []
+    scorer = Scorer(task, y[: n * copies], groups=np.repeat(np.arange(n), copies) if copies > 1 else None)
     for _ in range(TRIALS):
         scorer.y, scores = (np.repeat(each, copies, axis=0) for each in draw(rng, n))
-        result = scorer.with_intervals(scores)
+        result = scorer.with_intervals(task.prediction(scores))
         found.append([[result[name + end] for name in truth] for end in ("", "_lo", "_hi")])
     value, low, high = np.moveaxis(found, 1, 0)
     held = ((low <= list(truth.values())) & (high >= list(truth.values()))).mean(axis=0)

@@ -1,4 +1,4 @@
-import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,16 +8,25 @@ from sklearn.neighbors import KernelDensity
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from skysieve.models import bayes, network, ridge, svm
+from skysieve.champion.member import member_of
+from skysieve.config.models import MODELS
+from skysieve.core import declared
+from skysieve.models import bayes, fitted, library_forms, network, ridge, svm
 from skysieve.models.build import build, check_parameters
-from skysieve.models.fitted import Member, fit
 from skysieve.models.layers import forward, last_layer
 from skysieve.models.leaf_masks import _bins, _sum_leaves, leaf_masks
-from skysieve.models.scaling import Scaler
-from skysieve.models.streamline import streamline
-from skysieve.models.sweeps import plain
-from skysieve.models.table import MODELS
+from skysieve.models.outputs import plain
+from skysieve.models.preprocessing import FeatureScaler
+from skysieve.models.scaling import fit_scaling
 from skysieve.models.thinning import thin
+
+# These draw rows at random or stop at a tolerance, so a weight is not a repeated row to seven digits.
+INEXACT = [bayes.GMMBayes(), network.NetworkClassifier(), network.NetworkRegressor(), ridge.KernelRidge()]
+INEXACT += [svm.LinearSVM(class_weight=None), svm.KernelSVM(class_weight=None)]
+
+
+def fit(name, point, X, y, n_classes):
+    return fitted.fit(name, point, X.shape[1], X, y, np.ones(len(y)), n_classes > 0)
 
 
 def blobs(n, classes=2, seed=0, rare=0.2):
@@ -31,31 +40,31 @@ def problem(n_classes, n=400):
     return X, y if n_classes else X[:, 0] + X[:, 1] / 2
 
 
-def task_of(n_classes):
-    return "classification" if n_classes else "regression"
-
-
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("name", "n_classes"),
-    [(name, k) for name in MODELS for k in (0, 2, 3) if MODELS[name].estimator(task_of(k))],
+    [(name, k) for name in MODELS for k in (0, 2, 3) if MODELS[name].estimator(k > 0)],
 )
 def test_every_model_keeps_the_contract(name, n_classes):
     X, y = problem(n_classes)
-    check_parameters(name, task_of(n_classes), MODELS[name].names)
-    point = {"n_estimators": 30} if "n_estimators" in build(name, task_of(n_classes), {}).get_params() else {}
+    check_parameters(name, n_classes > 0, MODELS[name].names)
+    point = {"n_estimators": 30} if "n_estimators" in build(name, n_classes > 0, {}).get_params() else {}
     point |= {"max_iter": 40} if name == "mlp" else {}
-    estimator = build(name, task_of(n_classes), point)
+    estimator = build(name, n_classes > 0, point)
     assert clone(estimator).get_params() == estimator.get_params()
     assert set(MODELS[name].names) - {"scale"} <= set(estimator.get_params()) | {"max_bin", "extra_trees"}
-    fitted = fit(name, point, 3, X, y, n_classes)
-    scores = fitted.scores(X, [point])[0]
-    assert scores.shape == ((len(y), 3) if n_classes == 3 else (len(y),))
-    np.testing.assert_array_equal(scores, fit(name, point, 3, X, y, n_classes).scores(X, [point])[0])
-    np.testing.assert_array_equal(scores, pickle.loads(pickle.dumps(fitted)).scores(X, [point])[0])
-    predicted = fitted.estimator.predict(fitted.scaler(X))
-    if n_classes:
-        np.testing.assert_array_equal(scores > 0.5 if n_classes == 2 else scores.argmax(axis=1), predicted)
+    result = fit(name, point, X, y, n_classes)
+    scores = result.outputs(X, [point])[0]
+    assert scores.shape == ((len(y), n_classes) if n_classes else (len(y),))
+    np.testing.assert_array_equal(scores, fit(name, point, X, y, n_classes).outputs(X, [point])[0])
+    predicted = result.pipeline.predict(X)
+    np.testing.assert_allclose(scores.argmax(axis=1) if n_classes else scores, predicted)
+
+    declared.save(member_of(name, MODELS[name].estimator(n_classes > 0), result, point), Path("member.json"))
+    stored = declared.load(Path("member.json"))
+    np.testing.assert_allclose(stored(X), scores, atol=1e-12)
+    np.testing.assert_allclose(stored.pipeline(list("abc"[:n_classes])).predict(X), predicted)
+    assert not list(Path().glob("*.pkl"))
     if name != "baseline":
         assert (np.mean(predicted == y) if n_classes else np.corrcoef(scores, y)[0, 1]) > 0.85
 
@@ -71,14 +80,26 @@ def test_every_model_keeps_the_contract(name, n_classes):
             network.NetworkClassifier(n_steps=80, batch_size=32, n_networks=2),
         ),
         ridge.KernelRidge(),
+        FeatureScaler("robust"),
     ],
     ids=lambda each: type(each).__name__,
 )
 def test_own_estimators_pass_scikit_learns_checks(estimator):
-    results = check_estimator(estimator, on_fail=None)
-    # Weights come only from thinning, and minibatches make a weight differ from a repeated row.
-    failed = [each["check_name"] for each in results if each["status"] == "failed"]
-    assert [name for name in failed if "sample_weight" not in name] == []
+    name = "check_sample_weight_equivalence_on_dense_data"
+    excused = {name: "tested below"} if type(estimator) in map(type, INEXACT) else {}
+    results = check_estimator(estimator, expected_failed_checks=excused, on_fail=None)
+    assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
+
+
+@pytest.mark.parametrize("estimator", INEXACT, ids=lambda each: type(each).__name__)
+def test_weights_count_as_repeated_rows_where_that_cannot_be_exact(estimator):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 1))
+    y = (rng.normal(X[:, 0]) > 0).astype(int)
+    weight, grid = 1 + 3 * y, np.linspace(-1, 1, 9)[:, None]
+    plainly, weighted = (plain(clone(estimator).fit(X, y, each), grid) for each in (None, weight))
+    repeated = plain(clone(estimator).fit(X.repeat(weight, axis=0), y.repeat(weight)), grid)
+    assert np.abs(weighted - repeated).mean() < 0.2 * np.abs(plainly - repeated).mean()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -112,10 +133,11 @@ def test_working_set_svm_matches_svc(seed, monkeypatch):
 def test_one_fit_serves_the_whole_axis(name, key, fixed, n_classes):
     X, y = problem(n_classes)
     points = [fixed | {key: value} for value in (1, 4, 12)]
-    shared = fit(name, points[-1], 3, X[:300], y[:300], n_classes).scores(X, points)
-    for point, scores in zip(points, shared, strict=True):
-        alone = plain(build(name, task_of(n_classes), point).fit(X[:300], y[:300]), X)
-        np.testing.assert_allclose(scores, alone[:, 1] if n_classes == 2 else alone, atol=1e-9)
+    shared = fit(name, points[-1], X[:300], y[:300], n_classes)
+    for point, scores in zip(points, shared.outputs(X, points), strict=True):
+        alone = plain(build(name, n_classes > 0, point).fit(X[:300], y[:300]), X)
+        np.testing.assert_allclose(scores, alone, atol=1e-9)
+        np.testing.assert_allclose(member_of(name, "", shared, point)(X), alone, atol=1e-9)
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
@@ -123,32 +145,43 @@ def test_one_fit_serves_the_whole_axis(name, key, fixed, n_classes):
 def test_leaf_masks_give_lightgbms_predictions(leaves, n_classes):
     X, y = problem(n_classes, 2000)
     point = {"n_estimators": 12, "num_leaves": leaves, "min_child_samples": 2}
-    estimator = build("lightgbm", task_of(n_classes), point).fit(X.round(1), y)
+    estimator = build("lightgbm", n_classes > 0, point).fit(X.round(1), y)
     for rounds in (5, None):
         expected = plain(estimator, X.round(2), num_iteration=rounds)
-        np.testing.assert_allclose(leaf_masks(estimator, rounds)(X.round(2)), expected, atol=1e-12)
+        np.testing.assert_allclose(leaf_masks(estimator.booster_, rounds)(X.round(2)), expected, atol=1e-12)
     assert len(_sum_leaves.signatures) == len(_bins.signatures) == 1  # more can corrupt numba's shared cache
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
-@pytest.mark.parametrize("name", MODELS)
-def test_streamlining_changes_no_score(name, n_classes):
-    if not MODELS[name].estimator(task_of(n_classes)):
-        pytest.skip("not a model for this task")
+@pytest.mark.parametrize("constant", [False, True], ids=["", "with no cut"])
+@pytest.mark.parametrize("name", ["extra_trees", "random_forest", "lightgbm"])
+def test_the_kernels_for_many_rows_change_no_score(name, constant, n_classes, monkeypatch):
     X, y = problem(n_classes, 700)
-    point = {"scale": "augment"} if name in ("extra_trees", "lightgbm") else {}
-    member = Member(fit(name, point, 3, X[:200].round(1), y[:200], n_classes), point)
+    result = fit(name, {"n_estimators": 15}, X[:200].round(1) * (not constant), y[:200], n_classes)
+    member = member_of(name, "", result, {})
     # Twentieths fall on the cuts between tenths, where single precision decides the side.
-    rows = np.vstack([(X * 20).round() / 20, X * 1e6])
-    quick = pickle.loads(pickle.dumps(streamline(member)))
-    np.testing.assert_allclose(quick(np.asfortranarray(rows)), member(rows), rtol=1e-6, atol=1e-9)
+    rows = np.asfortranarray(np.vstack([(X * 20).round() / 20, X * 1e6]))
+    monkeypatch.setattr(library_forms, "WORTH_KERNELS", 0)
+    np.testing.assert_allclose(member(rows), plain(result.estimator, rows), atol=1e-12)
+    assert member.form._masks if name == "lightgbm" else member.form._packed
 
 
-@pytest.mark.parametrize("name", ["tree", "lightgbm"])
-def test_a_tree_with_no_cut_can_be_streamlined(name):
-    X, y = np.ones((50, 2)), np.arange(50) % 5 == 0
-    quick = streamline(Member(fit(name, {}, 2, X, y.astype(int), 2), {}))
-    assert quick.streamlined and quick(X) == pytest.approx(0.2)
+@pytest.mark.parametrize(
+    "point",
+    [
+        {"boosting_type": "dart"},
+        {"linear_tree": True},
+        {"objective": "poisson"},
+        {"objective": "l1"},
+        {"num_leaves": 99},
+    ],
+    ids=str,
+)
+def test_an_unusual_lightgbm_scores_many_rows_as_it_does_few(point, monkeypatch):
+    X, y = problem(0, 3000)
+    result = fit("lightgbm", point | {"n_estimators": 15}, X, np.abs(y), 0)
+    monkeypatch.setattr(library_forms, "WORTH_KERNELS", 0)
+    np.testing.assert_allclose(member_of("", "", result, {})(X), result.estimator.predict(X), atol=1e-12)
 
 
 @pytest.mark.parametrize("shape", ["full", "diag", "tied", "spherical"])
@@ -183,9 +216,9 @@ def test_thinning_keeps_the_rare_class_and_the_total_weight():
 def test_whitening_drops_redundant_features_and_robust_tames_outliers():
     X, _ = blobs(2000)
     X = np.column_stack([X, X[:, 0] - X[:, 1], np.full(len(X), 0.1)])
-    np.testing.assert_allclose(np.cov(Scaler("whiten", X)(X).T, bias=True), np.eye(3), atol=1e-9)
+    np.testing.assert_allclose(np.cov(fit_scaling("whiten", X)(X).T, bias=True), np.eye(3), atol=1e-9)
     X[0, 2] = 1e12
-    tamed = Scaler("robust", X)(X)
+    tamed = fit_scaling("robust", X)(X)
     assert np.abs(tamed).max() < 10 and tamed.std(axis=0).min() > 0.1
 
 
@@ -193,15 +226,15 @@ def test_whitening_drops_redundant_features_and_robust_tames_outliers():
 def test_robust_straightens_heavy_tails_wherever_they_are_centred(seed):
     hidden = np.random.default_rng(seed).normal(size=4000)
     for feature in (100 + np.sinh(2.5 * hidden), -np.exp(2 * hidden), 1e-12 * (np.exp(2 * hidden) - 5)):
-        scaled = Scaler("robust", feature[:, None])(feature[:, None])
+        scaled = fit_scaling("robust", feature[:, None])(feature[:, None])
         assert abs(np.corrcoef(scaled[:, 0], hidden)[0, 1]) > 0.95
 
 
 def test_robust_keeps_colours_linear_in_a_magnitude_limited_sample():
     rng = np.random.default_rng(0)
     r, colour = 18 - rng.exponential(0.7, 4000), rng.normal(0.8, 0.1, 4000)
-    assert Scaler("robust", r[:, None]).logged.all()
-    assert not Scaler("robust", np.column_stack([r, r + colour])).logged.any()
+    assert fit_scaling("robust", r[:, None]).logged.all()
+    assert not fit_scaling("robust", np.column_stack([r, r + colour])).logged.any()
 
 
 def test_averaged_networks_beat_a_single_one():
@@ -220,5 +253,5 @@ def test_averaged_networks_beat_a_single_one():
 @pytest.mark.parametrize("rows", [0, 1, 1300])
 def test_a_network_scores_as_it_was_trained(hidden, rows):
     X, y = blobs(1300)
-    layers = network.NetworkClassifier(hidden, n_steps=60, n_networks=2).fit(X, y).layers_
+    layers = network.NetworkClassifier(hidden, n_steps=60, n_networks=2).fit(X, y).form_.layers
     np.testing.assert_allclose(last_layer(layers, X[:rows]), forward(layers, X[:rows])[-1].mean(axis=0), atol=1e-12)

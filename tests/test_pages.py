@@ -6,14 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import free_port, run_stages, serving, study_spec, survey
+from helpers import free_port, run_stages, serving, survey
 from playwright.sync_api import expect, sync_playwright
 
-from skysieve.evaluation.evaluate import evaluate
-from skysieve.fitting.fit import fit_model
-from skysieve.plots.plot import plot
 from skysieve.report.index import write_index
-from skysieve.report.page import write_report
+from skysieve.stages.plot import plot
+from skysieve.stages.report import write_report
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -28,30 +26,9 @@ def browser():
 
 def reported(**study):
     folder, summary, _ = run_stages(**study)
-    plot({"code": "", "versions": {}}, folder, 2)
+    plot(folder, 2)
     write_report(folder)
     return folder, summary
-
-
-def test_only_the_figures_of_a_refitted_model_are_drawn_again():
-    survey(800).to_csv("stars.csv", index=False)
-    study, spec = {"models": {"lda": {}, "knn": {"n_neighbors": [3]}}, "cv_folds": 0}, {"code": "", "versions": {}}
-    folder, _ = reported(**study)
-    before = {each.name: each.read_bytes() for each in folder.figures.glob("*.p??")}
-    copies = {each.name: each.stat().st_mtime_ns for each in folder.drawn.glob("*/*")}
-    edited = study_spec(**study | {"models": {"knn": {"n_neighbors": [3, 9]}}}) | spec
-    fit_model(
-        edited | {"name": "knn", "model": edited["models"]["knn"], "part": 0}, folder.dataset, folder.fit("knn"), 1
-    )
-    evaluate(edited | {"fits": [folder.fit("lda"), folder.fit("knn")]}, folder)
-    shutil.rmtree(folder.figures)
-    plot(spec, folder, 1)
-    changed = {name for name, content in before.items() if (folder.figures / name).read_bytes() != content}
-    assert {"model-knn.png", "model-knn.pdf"} <= changed and "model-lda.png" not in changed
-    now = {each.name: each.stat().st_mtime_ns for each in folder.drawn.glob("*/*")}
-    assert {name for name in copies if now[name] == copies[name]} == {"model-lda.png", "model-lda.pdf"}
-    plot(spec | {"code": "edited"}, folder, 1)
-    assert not set(now.values()) & {each.stat().st_mtime_ns for each in folder.drawn.glob("*/*")}
 
 
 @pytest.mark.parametrize("width", [1300, 380])

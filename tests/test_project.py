@@ -1,5 +1,6 @@
 """Things that stand in two places stay in step, and the package installs."""
 
+import json
 import os
 import runpy
 import shutil
@@ -8,13 +9,15 @@ import sys
 import tomllib
 from pathlib import Path
 
+import jsonschema
 import pytest
 import yaml
 from conftest import ONLINE
 from helpers import ROOT, survey
 
 import skysieve
-from skysieve.layout import RULES
+from skysieve.core.imports import imported_by
+from skysieve.core.layout import PACKAGE, RULES
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
@@ -36,13 +39,51 @@ def test_every_script_is_a_rule_and_ships_in_the_wheel():
     assert (
         scripts
         == set(RULES) - {"all", "mark_results"}
-        == {Path(each).stem for each in shipped if each.startswith("scripts/")}
+        == {Path(each).stem for each in shipped if Path(each).parent.name == "scripts"}
     )
 
 
 def test_the_config_reference_is_current():
     maker = runpy.run_path(ROOT / "docs/make_reference.py")
-    assert maker["PAGE"].read_text() == "\n".join(maker["lines"]()), "run docs/make_reference.py"
+    assert all(path.read_text() == text for path, text in maker["files"]().items()), "run docs/make_reference.py"
+
+
+@pytest.mark.parametrize("name", ["config.yaml", "resources/lecture.yaml"])
+def test_the_schema_passes_our_own_configs_and_not_a_misspelt_one(name):
+    schema = jsonschema.Draft202012Validator(json.loads((ROOT / "resources/config.schema.json").read_text()))
+    schema.validate(config := yaml.safe_load((ROOT / name).read_text()))
+    next(iter(config["studies"].values()))["taget"] = "y"
+    assert not schema.is_valid(config)
+
+
+LAYERS = (
+    "core config catalogues features samples stats models tasks candidates champion report tracking stages workflow"
+)
+
+
+def test_each_folder_imports_only_from_those_before_it():
+    layers = LAYERS.split()
+    assert {each.parent.name for each in PACKAGE.glob("*/__init__.py")} == {*layers, "scoring"}
+    for index, layer in enumerate(layers):
+        for file in (PACKAGE / layer).rglob("*.py"):
+            names = [name.split(".") for name in imported_by(file, PACKAGE.parent)]
+            assert {name[1] for name in names if name[0] == "skysieve"} <= set(layers[: index + 1]), file
+            assert layer == "workflow" or all(name[0] != "snakemake" for name in names), file
+
+
+@pytest.mark.parametrize(
+    ("source", "found"),
+    [
+        ("import a.b  # why", {"a.b"}),
+        ("def f():\n    try:\n        from a import (b,\n c)\n    except E:\n        import d", {"a.b", "a.c", "d"}),
+        ("from . import b\nfrom ..c import d", {"top.sub.b", "top.c.d"}),
+        ("'import a'  # import b", set()),
+    ],
+)
+def test_imports_are_found_however_they_are_written(source, found, tmp_path):
+    (file := tmp_path / "top/sub/module.py").parent.mkdir(parents=True)
+    file.write_text(source)
+    assert imported_by(file, tmp_path) == found
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from astropy.table import Table
 from helpers import Study, two_classes
 from scipy.stats import norm
 
-from skysieve.errors import SieveError
+from skysieve.core.errors import SieveError
 
 GOAL = {"max_contamination": 0.1}
 GAP = 2.5
@@ -29,7 +29,7 @@ def assert_kept(outcomes, scatter):
     points, contamination = pd.DataFrame(points), np.array(contamination)
     error = points["expected_contamination"] - contamination
     assert abs(error.mean()) < scatter / 2 and error.abs().mean() < scatter
-    assert abs((points["expected_completeness"] - completeness).mean()) < 0.025
+    assert abs((points["expected_completeness"] - np.array(completeness)).mean()) < 0.025
     assert ((points["contamination_lo"] <= contamination) & (contamination <= points["contamination_hi"])).mean() >= 0.9
     assert (contamination[points["reached"]] < 0.2).all()
     return points

@@ -8,9 +8,9 @@ from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 from helpers import shared
 
-from skysieve.errors import SieveError
-from skysieve.readers import cells, lines
-from skysieve.readers.formats import open_catalogue
+from skysieve.catalogues import cells, lines
+from skysieve.catalogues.formats import open_catalogue
+from skysieve.core.errors import SieveError
 
 IDS = ["1237648704577142822", "1237648704577142823", "1237648704577142824", "1237648704577142825"]
 ROWS = [["objid", "g", "r", "class"]]

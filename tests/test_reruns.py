@@ -55,10 +55,6 @@ def test_a_fit_that_reruns_alone_gets_the_cores(project):
     assert re.search(threads, project.run("-n").stdout)
 
 
-def test_a_finished_run_does_not_wait_out_the_rate_limit(project):
-    assert "report small" in project.jobs("--max-jobs-per-timespan", "100/20m", "--forcerun", "report")
-
-
 def test_nothing_reruns_without_a_real_change(project):
     assert "Nothing to be done" in project.run().stdout
     project.config["studies"]["small"] = dict(reversed(project.study.items()))
@@ -78,7 +74,7 @@ def test_nothing_reruns_without_a_real_change(project):
         ),
         ({"operating_point": {"max_contamination": 0.3}}, LATER),
         ({"select_by": "f1"}, LATER),
-        ({"apply_to": {"survey": {"data": "survey.parquet", "keep": ["id", "r"]}}}, {"apply small"}),
+        ({"apply_to": {"survey": {"data": "survey.parquet", "keep": ["id", "r"]}}}, {"apply small", "track small"}),
         ({"features": ["u-g", "g-r", "r-i", "i-z"]}, {"split small"} | FITS | LATER),
     ],
 )
@@ -91,7 +87,7 @@ def test_config_edits(project, change, jobs):
     ("file", "jobs"),
     [
         (
-            "plots/curves.py",
+            "report/figures/curves.py",
             {f"{rule} {study}" for rule in ("plot", "report", "track") for study in ("small", "other")},
         ),
         (
@@ -99,6 +95,8 @@ def test_config_edits(project, change, jobs):
             {f"{rule} {study}" for rule in ("report", "track") for study in ("small", "other")},
         ),
         ("tracking/publish.py", {"track small", "track other"}),
+        ("champion/survey.py", {"apply small", "track small"}),
+        ("tasks/two_classes.py", {"split small", "split other"} | FITS | LATER | OTHER),
         ("models/svm.py", FITS | LATER | OTHER),
         ("models/sweeps.py", FITS | LATER | OTHER),
     ],
@@ -120,6 +118,7 @@ def test_a_catalogues_content_reruns_its_study_alone(project):
         assert project.jobs("-n") == {"fetch other", "split other"} | OTHER
 
 
+@pytest.mark.slow
 def test_a_grid_spread_over_jobs_gives_the_same_results(built, tmp_path):
     project = built.copy(tmp_path / "project")
     project.study["models"]["knn"] = {

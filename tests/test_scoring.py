@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from astropy.table import Table
-from helpers import run_stages, survey, survey_spec
+from helpers import run_stages, survey
 
-from skysieve.errors import SieveError
-from skysieve.readers import binary, lines, records
-from skysieve.scoring.apply import apply
-from skysieve.scoring.saved import WORTH_STREAMLINING, _load_pyfunc, load_champion
+from skysieve.catalogues import binary, lines, records
+from skysieve.config.specs import ApplySpec
+from skysieve.core.errors import SieveError
+from skysieve.stages.apply import apply
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def model(built):
 
 
 def score(model, path, out="out.parquet", keep=(), fraction=None, workers=1):
-    apply(survey_spec(path, out, keep, fraction), model.parent / "work/evaluate/scorer.pkl", workers)
+    apply(ApplySpec(file={"path": path}, out=out, keep=keep, positive_fraction=fraction), model, workers)
     return json.loads(Path(f"{out}.json").read_text())
 
 
@@ -37,24 +37,6 @@ def test_every_row_comes_back_in_order_with_a_score_or_a_reason(model):
     assert [each is None for each in out["probability"]] == [each is not None for each in out["reason"]]
     assert out["outside_training"][:5] == [False, None, None, None, True]
     assert account["rows"] == 50 and account["not_scored"] == {"missing g": 3, "text in g": 1}
-
-
-def test_the_default_models_score_a_survey_as_their_estimators_do_without_importing_them():
-    frame = survey(1500)
-    frame.to_csv("stars.csv", index=False)
-    frame.assign(g=frame["g"].where(frame["id"] % 7 > 0)).to_parquet("in.parquet")
-    folder = run_stages(task="regression", target="r", features=["u", "g", "i"], cv_folds=2)[0]
-    champion = load_champion(folder.model / "data")
-    assert len(champion.members) > 1 and not champion.streamlined
-    code = f"""import sys, pathlib, skysieve.scoring.apply as stage
-stage.apply({survey_spec("in.parquet", "out.parquet")}, pathlib.Path("{folder.scorer}"), 2)
-assert "sklearn" not in sys.modules"""
-    subprocess.run([sys.executable, "-c", code], check=True)
-    expected = champion.score(pq.read_table("in.parquet").to_batches()[0]).to_pandas()
-    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected, rtol=1e-12)
-    many = pd.concat([pd.read_parquet("in.parquet")] * (WORTH_STREAMLINING // len(frame) + 1))
-    scores = _load_pyfunc(folder.model / "data").predict(many)
-    pd.testing.assert_frame_equal(scores[-len(frame) :].astype(expected.dtypes), expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("form", ["parquet", "fits", "csv"])

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 from helpers import run_stages, shared, survey
 
-from skysieve.errors import SieveError
-from skysieve.models import table
-from skysieve.scoring.saved import load_champion
+import skysieve
+from skysieve.config import models as table
+from skysieve.core.errors import SieveError
+from skysieve.samples.dataset import Dataset
 
 MODELS = {"qda": {}, "logistic": {}, "knn": {"n_neighbors": [5, 15], "scale": "whiten"}, "ensemble": {}}
 
@@ -18,22 +19,29 @@ def stars(in_scratch):
     survey(6000).to_csv("stars.csv", index=False)
 
 
-def test_the_test_rows_decide_nothing():
-    test = survey(seed=1)
+@pytest.mark.parametrize(
+    "study",
+    [
+        {"models": MODELS, "operating_point": {"max_contamination": 0.3}, "n_features": [2, 4]},
+        {"task": "regression", "target": "r", "features": ["g", "i"], "models": ["knn", "kernel_ridge", "ensemble"]},
+    ],
+    ids=["classes", "value"],
+)
+def test_the_test_rows_decide_nothing(study):
+    test, rng = survey(seed=1), np.random.default_rng(0)
     test.to_csv("true.csv", index=False)
-    test.assign(**{"class": np.random.default_rng(0).permutation(test["class"])}).to_csv("false.csv", index=False)
-    study = {"models": MODELS, "operating_point": {"max_contamination": 0.3}, "n_features": [2, 4]}
+    scrambled = test.apply(rng.permutation)
+    scrambled.assign(u=scrambled["u"] * 1.3, g=scrambled["g"] + 2).to_csv("false.csv", index=False)
     (a, true, first), (b, false, second) = (run_stages(n, test_data=f"{n}.csv", **study) for n in ("true", "false"))
-    assert true["champion"]["test"]["average_precision"] > 0.8 > 0.1 > false["champion"]["test"]["average_precision"]
+    scores = [each["champion"]["test"][true["select_by"]] for each in (true, false)]
+    assert max(scores) > 8 * min(scores)
     assert true["threshold"] == false["threshold"] and true["operating_point"] == false["operating_point"]
     chosen = ["model", "params", "n_features", "champion", "tied_with_champion", *first.filter(like="cv_")]
     assert first[chosen].equals(second[chosen]) and first["champion"].sum() == 1
-    blends = [
-        next(r["members"] for r in json.loads((f.evaluation / "rows.json").read_text()) if "members" in r)
-        for f in (a, b)
-    ]
-    assert blends[0] == blends[1]
-    assert (a.model / "data/champion.pkl").read_bytes() == (b.model / "data/champion.pkl").read_bytes()
+    blends = [[c["members"] for c in json.loads((f.evaluation / "candidates.json").read_text())] for f in (a, b)]
+    assert blends[0] == blends[1] and any(blends[0])
+    survey(seed=2).assign(u=lambda frame: frame["u"] * rng.uniform(0.9, 1.3, len(frame))).to_csv("new.csv")
+    assert skysieve.load(a.root).predict("new.csv").equals(skysieve.load(b.root).predict("new.csv"))
 
 
 def test_cross_validation_matches_scikit_learn_with_scaling_inside_the_folds():
@@ -45,7 +53,7 @@ def test_cross_validation_matches_scikit_learn_with_scaling_inside_the_folds():
 
     folder, _, board = run_stages(models={"knn": {"n_neighbors": 7, "scale": "standard"}})
     rows, model = (
-        np.load(folder.dataset / "train.npz"),
+        vars(Dataset.load(folder.dataset).train),
         make_pipeline(StandardScaler(), KNeighborsClassifier(7)),
     )
     scores = cross_val_predict(model, rows["X"], rows["y"], cv=PredefinedSplit(rows["fold"]), method="predict_proba")
@@ -54,9 +62,10 @@ def test_cross_validation_matches_scikit_learn_with_scaling_inside_the_folds():
 
 def test_balanced_weights_are_calibrated_away():
     folder, _, _ = run_stages(models={"logistic": {}})
-    champion, test = load_champion(folder.model / "data"), np.load(folder.dataset / "test.npz")
-    assert champion.raw(test["X"]).mean() > 3 * test["y"].mean()
-    assert champion.predict(test["X"]).mean() == pytest.approx(test["y"].mean(), rel=0.25)
+    model, stars = skysieve.load(folder.root), survey(seed=1)
+    share = (stars["class"] == "variable").mean()
+    assert model.estimators["logistic"].predict_proba(model.features(stars))[:, 1].mean() > 3 * share
+    assert model.predict(stars)["probability"].mean() == pytest.approx(share, rel=0.25)
 
 
 def test_an_unreachable_point_is_said_to_be_so():

@@ -3,12 +3,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from astroML.utils import split_samples
-from helpers import COLOURS, dataset, shared, survey
+from helpers import COLOURS, Study, dataset, shared, survey
 from sklearn.model_selection import KFold, train_test_split
 
-from skysieve.data.partition import fold_numbers, split_rows
-from skysieve.data.placeholders import learn
-from skysieve.errors import SieveError
+from skysieve.config.keys import Split
+from skysieve.core.errors import SieveError
+from skysieve.features.placeholders import learn
+from skysieve.samples.partition import fold_numbers, split_rows
 
 
 def saved(frame, name="stars.csv"):
@@ -20,11 +21,11 @@ def saved(frame, name="stars.csv"):
 def test_plain_splits_are_astromls_and_scikit_learns_row_for_row(seed):
     rng = np.random.default_rng(seed)
     rows, fraction = np.arange(rng.integers(50, 5000)), float(rng.choice([0.1, 0.25, 0.3, 1 / 3]))
-    options = {"test_fraction": fraction, "seed": seed, "stratify": False, "test_first": False}
+    options = Split(**{"test_fraction": fraction, "seed": seed, "stratify": False, "test_first": False})
     theirs = split_samples(rows, rows, [1 - fraction, fraction], random_state=seed)[0]
     assert all(map(np.array_equal, split_rows(rows * 0, None, options), theirs))
     theirs = train_test_split(rows, test_size=fraction, random_state=seed)
-    assert all(map(np.array_equal, split_rows(rows * 0, None, options | {"test_first": True}), theirs))
+    assert all(map(np.array_equal, split_rows(rows * 0, None, options.model_copy(update={"test_first": True})), theirs))
     fold = fold_numbers(rows * 0, None, 7, "consecutive", 0)
     assert all(np.array_equal(rows[fold == k], held) for k, (_, held) in enumerate(KFold(7).split(rows)))
 
@@ -33,7 +34,7 @@ def test_plain_splits_are_astromls_and_scikit_learns_row_for_row(seed):
 def test_every_class_gets_its_share_and_groups_stay_whole(seed):
     rng = np.random.default_rng(seed)
     y, groups = rng.choice(3, 2000, p=[0.9, 0.08, 0.02]), rng.integers(150, size=2000)
-    options = {"test_fraction": 0.25, "seed": seed, "stratify": True}
+    options = Split(**{"test_fraction": 0.25, "seed": seed, "stratify": True})
     train, test = split_rows(y, None, options)
     assert sorted([*train, *test]) == list(range(2000))
     assert np.abs(np.bincount(y[test]) - np.bincount(y) / 4).max() <= 1
@@ -52,8 +53,8 @@ def test_rows_are_accounted_for_and_no_placeholder_enters():
     saved(frame)
     data = dataset(where="id < 2900")
     dropped = {"excluded by where": 100, "missing class": 2, "missing r": 1, "missing u": 7}
-    assert data.facts["rows"] == {"read": 3000, "used": 2890, "dropped": dropped}
-    assert np.abs(np.vstack([data.train.X, data.test.X])).max() < 2 and not data.facts["warnings"]
+    assert data.facts.rows == {"read": 3000, "used": 2890, "dropped": dropped}
+    assert np.abs(np.vstack([data.train.X, data.test.X])).max() < 2 and not data.facts.warnings
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,7 @@ def test_heavy_losses_are_announced():
     frame.loc[:900, "u"] = np.nan
     frame.loc[:30, "class"] = "ghost"
     saved(frame)
-    assert [each[:22] for each in dataset().facts["warnings"][:2]] == [
+    assert [each[:22] for each in dataset().facts.warnings[:2]] == [
         "30% of the rows were d",
         "Every row of these cla",
     ]
@@ -133,7 +134,7 @@ def test_where(where, query):
     frame = survey()
     frame["half"] = np.where(frame["id"] % 3, frame["r"] - 18, np.nan)
     saved(frame)
-    assert dataset(where=where).facts["rows"]["used"] == len(frame.query(query))
+    assert dataset(where=where).facts.rows["used"] == len(frame.query(query))
 
 
 @pytest.mark.parametrize(
@@ -169,12 +170,38 @@ def test_the_cures_that_the_messages_offer_work():
     frame.loc[5:7, ["class", "g"]] = [["Star", 18], ["nova", 18], ["star", "faint"]]
     saved(frame)
     facts = dataset(relabel={"Star": "star"}, min_class_size=5, missing=["faint"]).facts
-    assert facts["rows"]["dropped"] == {"missing g": 1, "class below min_class_size": 1}
-    assert facts["class_names"] == ["star", "variable"]
+    assert facts.rows["dropped"] == {"missing g": 1, "class below min_class_size": 1}
+    assert facts.class_names == ["star", "variable"]
 
 
 def test_a_group_never_straddles_two_files():
     saved(survey().assign(field=lambda frame: frame["id"] // 10))
     saved(survey(seed=1).assign(field=lambda frame: 290 + frame["id"] // 10), "test.csv")
     data = dataset(test_data="test.csv", group="field")
-    assert data.facts["rows"]["dropped"] == {"test row of a training group": 100}
+    assert data.facts.rows["dropped"] == {"test row of a training group": 100}
+
+
+@pytest.mark.parametrize(
+    ("feature", "value"),
+    [
+        ("log10(g / r)", lambda f: np.log10(f.g / f.r)),
+        ("abs(u-g) * 2 - z", lambda f: abs(f.u - f.g) * 2 - f.z),
+        ("u-g-r", lambda f: f.u - f.g - f.r),
+        ("id & 6", lambda f: f.id & 6),
+        ("[Fe/H]", lambda f: f["[Fe/H]"]),
+        ("`[Fe/H]` + 1", lambda f: f["[Fe/H]"] + 1),
+    ],
+)
+def test_features_speak_the_language_of_where_and_are_saved_with_the_model(feature, value):
+    frame = survey(600).assign(**{"[Fe/H]": lambda f: f.i - 20})
+    study = Study(frame, target="class", features=[feature], where="`id` < 500")
+    assert study.summary["rows"]["used"] == 500
+    np.testing.assert_allclose(study.model().features(frame)[:, 0], value(frame))
+
+
+def test_a_feature_that_is_undefined_for_a_row_is_its_reason():
+    frame = survey(600)
+    study, undefined = Study(frame, target="class", features=["sqrt(r - 16)"]), (frame["r"] < 16).sum()
+    assert (
+        study.summary["rows"]["dropped"] == study.score(frame)[1]["not_scored"] == {"undefined sqrt(r - 16)": undefined}
+    )

@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 from helpers import ROOT, Project, Study, free_port, jobs_in, serving, survey, two_classes
 
-from skysieve.plots import curves
-from skysieve.plots.study import Study as Results
-from skysieve.tracking.roc_svg import roc_svg
+from skysieve.report.figures import curves
+from skysieve.report.results import Results
+from skysieve.report.roc_svg import roc_svg
 
 LATER = {f"{rule} small" for rule in ("evaluate", "plot", "report", "apply", "track")}
 EVERY = LATER | {"fetch small", "split small", "fit small lda", "fit small knn"}
@@ -53,7 +53,7 @@ def test_reruns_follow_content_through_a_copy_and_a_reinstall(project, tmp_path)
     project.study["models"]["knn"] = {"n_neighbors": [5]}
     assert project.jobs("-n") == project.jobs("-n", "--rerun-triggers", "mtime") == LATER | {"fit small knn"}
     project.study["models"]["knn"] = {"n_neighbors": [3, 9]}
-    for name, jobs in (("survey.parquet", {"apply small"}), ("stars.csv", EVERY)):
+    for name, jobs in (("survey.parquet", {"apply small", "track small"}), ("stars.csv", EVERY)):
         path, status = project.path / name, (project.path / name).stat()
         path.write_bytes(
             path.read_bytes().replace(b"19.1", b"19.2")
@@ -171,6 +171,7 @@ mlflow.pyfunc.load_model("model").predict(pandas.read_parquet("survey.parquet"))
     assert pd.read_parquet("out.parquet")["probability"].equals(pd.read_parquet(project.path / target)["probability"])
 
 
+@pytest.mark.slow
 def test_only_our_own_experiments_follow_a_move(project, tmp_path):
     elsewhere = (tmp_path / "lab/mlartifacts/theirs").as_uri()
     client = project.client()
@@ -197,7 +198,7 @@ def test_the_default_store_by_another_address_and_a_registry_of_its_own(project)
     project.env = {"MLFLOW_TRACKING_URI": f"sqlite:///{project.path}/mlflow.db", "MLFLOW_REGISTRY_URI": registry}
     assert "behind" not in project.run().stdout
     project.assert_tracked()
-    assert len(project.runs(view=3)) == len(project.leaderboard()) + 4
+    assert len(project.runs(view=3)) == len(project.leaderboard()) + 5
     assert MlflowClient(registry, registry).get_model_version_by_alias("small", "champion").source.endswith("/model")
     assert "Nothing to be done" in project.run().stdout
 
@@ -205,13 +206,13 @@ def test_the_default_store_by_another_address_and_a_registry_of_its_own(project)
 def test_curves_between_distant_cuts_follow_a_random_choice_among_ties():
     study = Study(two_classes(4000, 0.02), models={"baseline": {}, "tree": {"max_depth": 1}})
     results = Results(study.folder)
-    (chance,), (stump,) = (results.best(model)["roc"] for model in ("baseline", "tree"))
-    points = roc_svg("", [chance], ["y"]).split('points="')[1].split('"')[0].split()
+    (chance,), (stump,) = (results.best(model).roc for model in ("baseline", "tree"))
+    points = roc_svg("", [chance]).split('points="')[1].split('"')[0].split()
     x, y = np.array([each.split(",") for each in points], float).T
     rate, completeness = 10 ** (3 * ((x - 60) / 440 - 1)), 1 - (y - 40) / 300
     assert np.interp(-2, np.log10(rate), completeness) == pytest.approx(0.01, abs=0.003)
 
-    lines = {line.get_label(): line for line in curves.models_figure(results, "efficiency").axes[0].lines}
+    lines = {line.get_label(): line for line in curves.efficiency(results).axes[0].lines}
     (first, every), (wrong, others) = stump["members"], stump["others"]
     halfway = (first + every) / (first + every + wrong + others)
     drawn = np.interp((first + every) / 2 / every, *lines["tree"].get_data()[::-1])
@@ -223,13 +224,13 @@ def test_trees_score_where_nothing_can_be_cached(tmp_path):
     # Files stand where the folders would go, since root may write to a read-only one.
     for blocked in (Path(package) / "models/__pycache__", tmp_path / "home"):
         blocked.touch()
-    study = Study(table := two_classes(300), models={"tree": {"max_depth": 3}})
-    table.to_parquet("t.parquet")
-    script = f"""import pathlib, helpers, skysieve.scoring.apply as stage
-assert "code" in stage.__file__
-stage.apply(helpers.survey_spec("t.parquet", "out.parquet"), pathlib.Path("{study.folder.scorer}"), 1)"""
+    study = Study(two_classes(300), models={"random_forest": {"n_estimators": 3}})
+    (table := two_classes(10_000)).to_parquet("t.parquet")
+    script = f"""import sys, skysieve
+skysieve.load("{study.results}").predict("t.parquet").to_parquet("out.parquet")
+assert "code" in skysieve.__file__ and "numba" in sys.modules"""
     env = os.environ | {
-        "PYTHONPATH": f"code:{ROOT / 'tests'}",
+        "PYTHONPATH": "code",
         "HOME": str(tmp_path / "home"),
         "XDG_CACHE_HOME": str(tmp_path / "home/x"),
     }
@@ -244,6 +245,7 @@ def test_a_whole_number_may_be_written_with_an_exponent():
     assert written.drop(columns="fit_seconds").equals(plain.drop(columns="fit_seconds"))
 
 
+@pytest.mark.slow
 def test_a_served_model_sends_json(built, tmp_path):
     command = ["mlflow", "models", "serve", "--env-manager", "local", "-m", built.path / "results/small/model"]
     rows = survey(2)[list("ugriz")].to_dict("records")

@@ -3,10 +3,12 @@ import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from helpers import Project, free_port, jobs_in, kill_tree, serving
 
-from skysieve.tracking import publish, state, store
+from skysieve.core.journal import Journal
+from skysieve.tracking import publish, store
 
 
 def named(project, name, view=1):
@@ -27,6 +29,11 @@ def test_every_stage_is_logged(built):
     assert named(built, "split").data.params["sha256.0"] == named(built, "fetch").data.params["sha256.0"]
     for name, artifact in (("evaluate", "leaderboard.csv"), ("plot", "roc.png"), ("plot", "report.html")):
         assert artifact in [each.path for each in built.client().list_artifacts(named(built, name).info.run_id)]
+    scoring = named(built, "apply survey")
+    assert scoring.data.metrics["rows"] == 300 and 0 < scoring.data.metrics["expected_contamination"] < 1
+    order = [named(built, name).info for name in ("fetch", "split", "lda n_features=4", "evaluate", "plot")]
+    moments = [moment for info in order for moment in (info.start_time, info.end_time)]
+    assert moments == sorted(set(moments))
     assert "small: On simulated data: the best of 4 candidates" in built.output
 
 
@@ -99,21 +106,67 @@ def test_a_server_that_is_down_or_goes_down_is_caught_up_with(project, tmp_path)
 
 def test_paging_and_a_colleagues_runs(monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{Path.cwd()}/shared.db")
-    for name, value in state.ENVIRONMENT.items():
-        monkeypatch.setenv(name, value)
     client = store.open_store()
     search = client.search_runs
     monkeypatch.setattr(client, "search_runs", lambda *a, **k: search(*a, **k, max_results=2))
-    entry = {"stage": "fit", "versions": {}, "commit": None, "time": 1, "params": {}, "artifacts": []}
-    entries = {str(n): entry | {"name": str(n), "metrics": {"class.a@b": 1, "class.a=b": 2}} for n in range(5)}
+    journal = Journal("fit-a", "fit", {}, "")
+    for n in range(5):
+        journal.log(str(n), metrics={"class.a@b": 1, "class.a=b": 2})
     for origin in ("ada", "ada", "grace"):
-        publisher = publish.Publisher(client, {"study": "s", "simulated": True}, [origin])
-        publisher.publish(entries)
+        publisher = publish.Publisher(client, "s", True, [origin])
+        publisher.publish([journal], whole=True)
     runs = search([publisher.experiment])
     assert len(runs) == 10 and sorted(runs[0].data.metrics.values()) == [1, 2]
 
 
+@pytest.mark.slow
 def test_one_core_and_eight_give_the_same_leaderboard(built, tmp_path):
     project = Project.small(tmp_path)
     project.run("--cores", "1")
     assert project.leaderboard().equals(built.leaderboard())
+
+
+WAITING = """import pathlib, time
+from sklearn.naive_bayes import GaussianNB
+class Waits(GaussianNB):
+    def fit(self, X, y):
+        while not pathlib.Path("go").exists():
+            time.sleep(0.1)
+        raise MemoryError("as planned")
+"""
+
+
+def fits_in_store(project):
+    if not (project.path / "mlflow.db").exists() or not project.client().get_experiment_by_name("small"):
+        return set()
+    return {run.info.run_name for run in project.runs() if run.info.status == "FINISHED" and "model" in run.data.tags}
+
+
+@pytest.mark.parametrize("ending", ["a job fails", pytest.param("snakemake is killed", marks=pytest.mark.slow)])
+def test_runs_appear_while_other_jobs_go_on_and_nothing_is_left_running(tmp_path, ending):
+    (folder := tmp_path / "project").mkdir()
+    project = Project.small(folder)
+    (folder / "waiting.py").write_text(WAITING)
+    project.study["models"] = {"lda": {}, "slow": {"model": "waiting.Waits"}}
+    process = project.start("--set-threads", "fit=1")
+    try:
+        for _ in range(300):
+            if process.poll() is not None or fits_in_store(project):
+                break
+            time.sleep(0.3)
+        assert process.poll() is None and fits_in_store(project) == {"lda n_features=4"}
+        children = psutil.Process(process.pid).children(recursive=True)
+        (follower,) = (each for each in children if "skysieve.tracking.follower" in each.cmdline())
+        if ending == "snakemake is killed":
+            process.kill()
+    finally:
+        (folder / "go").touch()
+    assert process.communicate(timeout=60) and process.returncode
+    assert not follower.is_running() or follower.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_job_that_ends_just_before_a_failure_is_published(project):
+    project.study["models"] = {"knn": {"n_neighbors": 10**6}}
+    project.run(ok=False)
+    failed = named(project, "knn n_neighbors=1000000 n_features=4")
+    assert failed.info.status == "FAILED" and "n_neighbors" in failed.data.tags["failure"]

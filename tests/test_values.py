@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from helpers import Study, two_classes
 
-from skysieve.models.table import MODELS
+from skysieve.config.models import MODELS
 
 RNG = np.random.default_rng(0)
 ROWS = 2000

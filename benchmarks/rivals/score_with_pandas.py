@@ -6,28 +6,29 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from skysieve.scoring.saved import load_champion
+from skysieve.champion.stored import data_of, read_champion
+from skysieve.models.outputs import plain
 
-champion, survey = load_champion(Path(sys.argv[1]) / "data"), sys.argv[2]
-names = ["id", *champion.recipe.placeholders]
+champion, survey = read_champion(data_of(Path(sys.argv[1]))), sys.argv[2]
+task, names = champion.task, ["id", *champion.recipe.inputs]
 if survey.endswith(".fits"):
     from astropy.table import Table
 
     frame = Table.read(survey, memmap=True)[names].to_pandas()
 else:
     frame = pd.read_csv(survey, usecols=names) if survey.endswith(".csv") else pd.read_parquet(survey, columns=names)
-X = np.column_stack([frame[a] - frame[b[0]] if b else frame[a] for a, *b in champion.recipe.features.values()])
-scores = []
+columns = [each.columns for each in champion.recipe.features]
+X = np.column_stack([frame[a] - frame[b[0]] if b else frame[a] for a, *b in columns])
+predictions = []
 for member in champion.members:
-    estimator, rows = member.fitted.estimator, member.fitted.scaler(X)
+    scaler, estimator = member.pipeline(task.class_names).named_steps.values()
+    if hasattr(estimator, "booster_"):
+        output = estimator.booster_.predict(scaler.transform(X))
+        predictions.append(task.prediction(output))
+        continue
     if "n_jobs" in estimator.get_params():
         estimator.set_params(n_jobs=-1)
-    rounds = {"num_iteration": member.point["n_estimators"]} if member.fitted.sweep == "rounds" else {}
-    scores.append(estimator.predict_proba(rows, **rounds)[:, 1] if champion.cuts else estimator.predict(rows, **rounds))
-values = champion.blend(scores) if champion.blend else scores[0]
-if champion.cuts:
-    values = champion.calibrator(values)
-    answers = {"probability": values, "selected": values >= champion.operating_point()["threshold"]}
-else:
-    answers = {"prediction": values}
+    predictions.append(task.from_estimator(plain(estimator, scaler.transform(X))))
+blended = champion.blend(task, predictions) if champion.blend else predictions[0]
+answers = task.columns(*champion.rule.decide(task.calibrated(blended, champion.calibration)))
 frame[["id"]].assign(**answers).to_parquet("pandas.parquet")

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from skysieve import __version__
-from skysieve.errors import SieveError, redact
-from skysieve.job import ERROR, calm_collector
-from skysieve.layout import WORKFLOW
+from skysieve.core.errors import ERROR, SieveError, redact
+from skysieve.core.layout import WORKFLOW
+from skysieve.core.parallel import calm_collector
 
 
 def _parser() -> argparse.ArgumentParser:

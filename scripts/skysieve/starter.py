@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from skysieve.arrays import Array
-from skysieve.data.classes import in_order, positives
-from skysieve.data.placeholders import learn
-from skysieve.errors import SieveError, listing
-from skysieve.layout import RULES
-from skysieve.limits import MAX_CLASSES
-from skysieve.planning.fingerprint import catalogues
-from skysieve.readers import cells
-from skysieve.readers.formats import open_catalogue
-from skysieve.readers.source import Source
+from skysieve.catalogues import cells
+from skysieve.catalogues.formats import open_catalogue
+from skysieve.catalogues.source import Source
+from skysieve.core.arrays import Array
+from skysieve.core.errors import SieveError, listing
+from skysieve.core.layout import RULES
+from skysieve.core.limits import MAX_CLASSES
+from skysieve.features.placeholders import learn
+from skysieve.samples.classes import in_order, positives
+from skysieve.workflow.fingerprint import catalogues
 
 # Positions, identifiers and bookkeeping can predict a label without saying anything about the object.
 BOOKKEEPING = (
@@ -90,7 +90,7 @@ def _target_lines(counts: Counter[str], target: str, positive: str | None) -> li
     if positive:
         return [
             *lines,
-            f"positive: {_quoted(positives(in_order(counts), {'positive': positive, 'target': target})[0])}",
+            f"positive: {_quoted(positives(in_order(counts), [positive], target)[0])}",
         ]
     lines.append(f"# positive: {_quoted(in_order(counts)[-1])}  # find this label against all the others")
     if min(counts.values()) < SMALLEST_CLASS:

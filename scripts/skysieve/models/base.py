@@ -1,14 +1,13 @@
-"""What skysieve's own classifiers share of the scikit-learn contract."""
+"""What skysieve's own estimators share of the scikit-learn contract. Each keeps all that it learns in `form_`."""
 
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skysieve.arrays import Array
-from skysieve.models.chain import Chain
+from skysieve.core.arrays import Array
 
 
 def checked(estimator: Any, X: Array) -> Array:
@@ -16,30 +15,49 @@ def checked(estimator: Any, X: Array) -> Array:
     return validate_data(estimator, X, reset=False, dtype=np.float64)
 
 
-def row_weights(sample_weight: Array | None, rows: int) -> Array:
-    return np.ones(rows) if sample_weight is None else np.asarray(sample_weight, float)
+def weighted_rows(X: Array, y: Array, sample_weight: Array | None) -> tuple[Array, Array, Array]:
+    """Less the rows of no weight."""
+    if sample_weight is None:
+        return X, y, np.ones(len(y))
+    weight = np.asarray(sample_weight, float)
+    if weight.shape != y.shape or not (weight >= 0).all():
+        raise ValueError(f"sample_weight must hold a number for each of the {len(y)} rows, and none below 0.")
+    if not weight.any():
+        raise ValueError("Every sample weight is zero.")
+    return (X, y, weight) if weight.all() else (X[weight > 0], y[weight > 0], weight[weight > 0])
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
-    def _prepare(self, X: Array, y: Array) -> tuple[Array, Array]:
+    form_: Any
+
+    def _prepare(self, X: Array, y: Array, sample_weight: Array | None) -> tuple[Array, Array, Array]:
         """Validate, note the classes, and number them from 0."""
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
+        X, y, weight = weighted_rows(X, y, sample_weight)
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("The training rows hold only one class.")
-        return X, codes
+        return X, codes, weight
+
+    def predict(self, X: Array) -> Array:
+        X = checked(self, X)
+        return self.classes_[self.form_(X).argmax(axis=1)]
 
 
 class ProbabilisticClassifier(Classifier):
-    def chain(self) -> Chain:
-        """From checked rows to the probability of each class."""
-        raise NotImplementedError
-
     def predict_proba(self, X: Array) -> Array:
         X = checked(self, X)
-        return self.chain()(X)
+        return self.form_(X)
+
+
+class Regressor(RegressorMixin, BaseEstimator):
+    form_: Any
+
+    def _prepare(self, X: Array, y: Array, sample_weight: Array | None) -> tuple[Array, Array, Array]:
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        return weighted_rows(X, y, sample_weight)
 
     def predict(self, X: Array) -> Array:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        X = checked(self, X)
+        return self.form_(X)

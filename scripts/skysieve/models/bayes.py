@@ -1,16 +1,16 @@
 """Generative classifiers: a density for each class, and Bayes' rule."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.naive_bayes import CategoricalNB
 
-from skysieve.arrays import Array, evenly, softmax
-from skysieve.models.base import ProbabilisticClassifier, row_weights
-from skysieve.models.chain import Chain
-from skysieve.models.kernels import log_kernel_sums
-from skysieve.models.mixture import Mixture, log_joint
+from skysieve.core.arrays import Array, evenly
+from skysieve.models.base import ProbabilisticClassifier
+from skysieve.models.forms import ClassDensities, ClassHistograms, ClassMixtures, KernelSum
+from skysieve.models.mixture import Mixture, fit_mixture
 
 
 class BinnedNB(ProbabilisticClassifier):
@@ -20,29 +20,17 @@ class BinnedNB(ProbabilisticClassifier):
         self.n_bins = n_bins
         self.alpha = alpha
 
-    def fit(self, X: Array, y: Array) -> Self:
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         if self.n_bins < 2 or self.alpha <= 0:
             raise ValueError("n_bins must be 2 or more, and alpha above 0.")
-        X, y = self._prepare(X, y)
-        sizes = np.bincount(y)
-        self.log_prior_ = np.log(sizes / len(y))
-        self.edges_, self.log_share_ = [], []
-        for column in X.T:
-            # Each class has an equal say in the edges, or a rare one would fall into a single bin.
-            cuts = np.linspace(0, 1, self.n_bins + 1)[1:-1]
-            edges = np.unique(np.quantile(column, cuts, weights=1 / sizes[y], method="inverted_cdf"))
-            counts = np.full((len(edges) + 1, len(sizes)), float(self.alpha))
-            np.add.at(counts, (np.searchsorted(edges, column), y), 1)
-            self.edges_.append(edges)
-            self.log_share_.append(np.log(counts / counts.sum(axis=0)))
+        X, y, weight = self._prepare(X, y, sample_weight)
+        # Each class has an equal say in the edges, or a rare one would fall into a single bin.
+        say, cuts = weight / np.bincount(y, weight)[y], np.linspace(0, 1, self.n_bins + 1)[1:-1]
+        edges = [np.unique(np.quantile(column, cuts, weights=say, method="inverted_cdf")) for column in X.T]
+        bins = np.column_stack(list(map(np.searchsorted, edges, X.T)))
+        counts = CategoricalNB(alpha=self.alpha, min_categories=[len(each) + 1 for each in edges]).fit(bins, y, weight)
+        self.form_ = ClassHistograms(counts.class_log_prior_, edges, [each.T for each in counts.feature_log_prob_])
         return self
-
-    def _log_joint(self, X: Array) -> Array:
-        columns = zip(X.T, self.edges_, self.log_share_, strict=True)
-        return self.log_prior_ + sum(share[np.searchsorted(edges, x)] for x, edges, share in columns)
-
-    def chain(self) -> Chain:
-        return Chain(self._log_joint, softmax)
 
 
 class GMMBayes(ProbabilisticClassifier):
@@ -70,8 +58,7 @@ class GMMBayes(ProbabilisticClassifier):
         self.random_state = random_state
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
-        X, y = self._prepare(X, y)
-        weight = row_weights(sample_weight, len(y))
+        X, y, weight = self._prepare(X, y, sample_weight)
         members = [np.flatnonzero(y == label) for label in range(len(self.classes_))]
         members = [rows[evenly(len(rows), self.max_rows or len(y))] for rows in members]
         wanted: Any = self.n_components
@@ -80,17 +67,15 @@ class GMMBayes(ProbabilisticClassifier):
             wanted = [int(np.clip(np.sqrt(len(rows) / parameters / 2), 1, 12)) for rows in members]
         if np.size(wanted) not in (1, len(members)):
             raise ValueError(f"n_components gives {np.size(wanted)} counts for {len(members)} classes.")
-        self.log_prior_ = np.log(np.bincount(y, weight) / weight.sum())
         counts = np.broadcast_to(wanted, len(members)).tolist()
-        self.mixtures_ = [
-            Mixture(X[rows], weight[rows], count, self.get_params())
-            for rows, count in zip(members, counts, strict=True)
-        ]
-        self.n_iter_ = max(mixture.n_iter for mixture in self.mixtures_)
+        fits = [self._mixture(X[rows], weight[rows], count) for rows, count in zip(members, counts, strict=True)]
+        self.form_ = ClassMixtures(np.log(np.bincount(y, weight) / weight.sum()), [mixture for mixture, _ in fits])
+        self.n_iter_ = max(steps for _, steps in fits)
         return self
 
-    def chain(self) -> Chain:
-        return Chain(partial(log_joint, self.log_prior_, self.mixtures_), softmax)
+    def _mixture(self, X: Array, weight: Array, count: int) -> tuple[Mixture, int]:
+        start = KMeans(count, n_init=1, random_state=self.random_state).fit(X).labels_ == np.arange(count)[:, None]
+        return fit_mixture(X, weight, start, self.covariance_type, self.reg_covar, self.tol, self.max_iter)
 
 
 class KDEBayes(ProbabilisticClassifier):
@@ -100,19 +85,12 @@ class KDEBayes(ProbabilisticClassifier):
         self.bandwidth = bandwidth
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
-        X, y = self._prepare(X, y)
-        weight = row_weights(sample_weight, len(y))
-        self.members_ = [(X[y == label], weight[y == label]) for label in range(len(self.classes_))]
+        X, y, weight = self._prepare(X, y, sample_weight)
+        members = [(X[y == label], weight[y == label]) for label in range(len(self.classes_))]
         if self.bandwidth == "scott":
-            rare = min((rows for rows, _ in self.members_), key=len)
+            rare = min((rows for rows, _ in members), key=len)
             width = (rare.std(axis=0).mean() or 1.0) * len(rare) ** (-1 / (X.shape[1] + 4))
         elif (width := float(self.bandwidth)) <= 0:
             raise ValueError("bandwidth must be above 0.")
-        self.gamma_ = 0.5 / width**2
+        self.form_ = ClassDensities([KernelSum(*each, 0.5 / width**2) for each in members])
         return self
-
-    def _log_joint(self, X: Array) -> Array:
-        return np.column_stack([log_kernel_sums(X, *member, self.gamma_) for member in self.members_])
-
-    def chain(self) -> Chain:
-        return Chain(self._log_joint, softmax)

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from skysieve.arrays import Array, in_blocks
+from skysieve.core.arrays import Array, in_blocks
 
 BLOCK = 2**16  # kernel values at a time: they stay in the cache
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from skysieve.arrays import Array, in_blocks
+from skysieve.core.arrays import Array, in_blocks
 
 BLOCK_ROWS = 512
 Layers = list[tuple[Array, Array]]
@@ -31,6 +31,6 @@ def last_layer(layers: Layers, X: Array) -> Array:
         value = rows @ layers[0][0]
         for floor, (weights, _) in zip(floors, layers[1:], strict=True):
             value = np.maximum(value, floor[..., : len(rows), :], out=value) @ weights
-        return (value + carried).mean(axis=tuple(range(value.ndim - 2)))  # 0.1.0 saved no axis of networks
+        return (value + carried).mean(axis=0)
 
     return in_blocks(block, X, BLOCK_ROWS)

@@ -4,6 +4,7 @@ A cut that a row exceeds rules out the leaves on its left. What all of a feature
 one table look-up, and the row's leaf in each tree is the leftmost that remains.
 """
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from numba import boolean, uint64
 from numba.extending import intrinsic
 
-from skysieve.arrays import Array, sigmoid, softmax
+from skysieve.core.arrays import Array, sigmoid, softmax
 from skysieve.models.compiling import kernel
 
 LINKS = {
@@ -106,12 +107,19 @@ class LeafMasks:
 
 
 @lru_cache(maxsize=8)
-def leaf_masks(estimator: Any, rounds: int | None) -> LeafMasks | None:
+def leaf_masks(booster: Any, rounds: int | None) -> LeafMasks | None:
     """None for a kind of model that only LightGBM itself can evaluate, or one whose tables would be too large."""
-    options = estimator.get_params()
-    plain = options["boosting_type"] == "gbdt" and not options.get("linear_tree") and 1 < options["num_leaves"] <= 64
-    bins = (options.get("max_bin") or 255) + 1
-    table_bits = estimator.n_features_in_ * bins * estimator.booster_.num_trees() * options["num_leaves"]
-    if not plain or estimator.objective_ not in LINKS or table_bits > 8 * MOST_BYTES:
+    text = booster.model_to_string(num_iteration=rounds)
+    link = re.search(r"(?m)^objective=(regression|binary(?= sigmoid:1$)|multiclass(?= ))(?!\w| sqrt)", text)
+    # Linear leaves, forests that average, categories, and zeros that count as gaps.
+    unusual = re.search(r"(?m)^(is_linear=1|average_output|num_cat=[1-9]|\[zero_as_missing: 1)", text)
+    leaves = [int(each) for each in re.findall(r"(?m)^num_leaves=(\d+)", text)]
+    bins = int(re.findall(r"\[max_bin: (\d+)", text)[0]) + 1
+    if (
+        not link
+        or unusual
+        or max(leaves) > 64
+        or booster.num_feature() * bins * len(leaves) * max(leaves) > 8 * MOST_BYTES
+    ):
         return None
-    return LeafMasks(estimator.booster_.dump_model(num_iteration=rounds), estimator.objective_)
+    return LeafMasks(booster.dump_model(num_iteration=rounds), link[1])

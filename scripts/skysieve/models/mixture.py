@@ -3,9 +3,12 @@ A Gaussian mixture by expectation-maximisation. It takes the same steps as sciki
 start, but with the rows along the fast axis, which suits a few colours, and it takes row weights.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from skysieve.arrays import Array, in_blocks
+from skysieve.core.arrays import Array
+from skysieve.core.declared import declared
 
 SHAPES = {
     "full": lambda covariances, shares: covariances,
@@ -17,33 +20,12 @@ SHAPES = {
 }
 
 
+@declared("mixture")
+@dataclass
 class Mixture:
-    def __init__(self, X: Array, weight: Array, count: int, options: dict) -> None:
-        from sklearn.cluster import KMeans  # scoring needs none of scikit-learn
-
-        if options["covariance_type"] not in SHAPES:
-            raise ValueError(f"covariance_type must be one of {', '.join(SHAPES)}.")
-        self.shape, self.floor = options["covariance_type"], options["reg_covar"]
-        start = KMeans(count, n_init=1, random_state=options["random_state"]).fit(X).labels_
-        columns, weight, bound = np.ascontiguousarray(X.T), weight / weight.mean(), -np.inf
-        self._maximise(columns, (start == np.arange(count)[:, None]) * weight)
-        self.n_iter = 0
-        while self.n_iter < options["max_iter"]:
-            density, shares, total = self.expect(columns)
-            self._maximise(columns, shares / total * weight)
-            previous, bound, self.n_iter = bound, density @ weight / len(weight), self.n_iter + 1
-            if abs(bound - previous) < options["tol"]:
-                break
-
-    def _maximise(self, columns: Array, shares: Array) -> None:
-        totals = shares.sum(axis=1) + 10 * np.finfo(float).eps
-        self.means, fractions = shares @ columns.T / totals[:, None], totals / totals.sum()
-        offsets = (columns - mean[:, None] for mean in self.means)
-        scatter = np.array([(offset * share) @ offset.T for offset, share in zip(offsets, shares, strict=True)])
-        covariances = SHAPES[self.shape](scatter / totals[:, None, None], fractions)
-        self.whiteners = np.linalg.inv(np.linalg.cholesky(covariances + self.floor * np.eye(len(columns))))
-        volumes = np.log(np.einsum("kii->ki", self.whiteners)).sum(axis=1)
-        self.log_peaks = np.log(fractions) + volumes - len(columns) / 2 * np.log(2 * np.pi)
+    means: Array
+    whiteners: Array
+    log_peaks: Array  # each component's log density at its mean, with its share
 
     def expect(self, columns: Array) -> tuple[Array, Array, Array]:
         """Each row's log density, and each component's share of it, out of a total."""
@@ -59,9 +41,29 @@ class Mixture:
         return top + np.log(total), shares, total
 
 
-def log_joint(log_priors: Array, mixtures: list[Mixture], X: Array) -> Array:
-    def block(rows: Array) -> Array:
-        columns = np.ascontiguousarray(rows.T)
-        return np.array([prior + each.expect(columns)[0] for prior, each in zip(log_priors, mixtures, strict=True)]).T
+def _maximise(columns: Array, shares: Array, shape: str, floor: float) -> Mixture:
+    totals = shares.sum(axis=1) + 10 * np.finfo(float).eps
+    means, fractions = shares @ columns.T / totals[:, None], totals / totals.sum()
+    offsets = (columns - mean[:, None] for mean in means)
+    scatter = np.array([(offset * share) @ offset.T for offset, share in zip(offsets, shares, strict=True)])
+    covariances = SHAPES[shape](scatter / totals[:, None, None], fractions)
+    whiteners = np.linalg.inv(np.linalg.cholesky(covariances + floor * np.eye(len(columns))))
+    volumes = np.log(np.einsum("kii->ki", whiteners)).sum(axis=1)
+    return Mixture(means, whiteners, np.log(fractions) + volumes - len(columns) / 2 * np.log(2 * np.pi))
 
-    return in_blocks(block, X, 8192)
+
+def fit_mixture(
+    X: Array, weight: Array, start: Array, shape: str, floor: float, tol: float, max_iter: int
+) -> tuple[Mixture, int]:
+    """`start` is components x rows, and marks each row's first component. Also returns the steps taken."""
+    if shape not in SHAPES:
+        raise ValueError(f"covariance_type must be one of {', '.join(SHAPES)}.")
+    columns, weight, bound, steps = np.ascontiguousarray(X.T), weight / weight.mean(), -np.inf, 0
+    mixture = _maximise(columns, start * weight, shape, floor)
+    while steps < max_iter:
+        density, shares, total = mixture.expect(columns)
+        mixture = _maximise(columns, shares / total * weight, shape, floor)
+        previous, bound, steps = bound, density @ weight / len(weight), steps + 1
+        if abs(bound - previous) < tol:
+            break
+    return mixture, steps

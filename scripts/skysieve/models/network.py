@@ -1,18 +1,17 @@
 """A small neural network with a fixed budget of steps, so its cost hardly depends on the catalogue."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import validate_data
+from sklearn.base import BaseEstimator
 
-from skysieve.arrays import Array, softmax
-from skysieve.models.base import ProbabilisticClassifier, checked, row_weights
-from skysieve.models.chain import Chain
-from skysieve.models.layers import Layers, forward, last_layer
+from skysieve.core.arrays import Array
+from skysieve.models.base import ProbabilisticClassifier, Regressor
+from skysieve.models.forms import ClassNetworks, ValueNetworks
+from skysieve.models.layers import Layers, forward
+from skysieve.stats.weighted import quantile
 
 
 def _layers(flat: Array, sizes: Sequence[int]) -> Layers:
@@ -49,7 +48,7 @@ class _Network(BaseEstimator):
         self.random_state = random_state
         self.n_networks = n_networks
 
-    def _train(self, X: Array, start: Array, slope: Callable[[Array, Array], Array]) -> None:
+    def _train(self, X: Array, start: Array, slope: Callable[[Array, Array], Array]) -> Layers:
         """`slope(output, rows)` is the loss's gradient for a batch; `start` is the output before training."""
         rng = np.random.default_rng(self.random_state)
         sizes = [X.shape[1], *np.atleast_1d(self.hidden_layer_sizes).tolist(), len(start)]
@@ -79,13 +78,12 @@ class _Network(BaseEstimator):
             rate = float(self.learning_rate * min(1, step / 50) * (1 + np.cos(np.pi * step / steps)) / 2)
             flat -= rate * (mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + decays * flat)
         # Double precision from here on, so that a row's score does not depend on the rows scored with it.
-        self.layers_ = _layers(flat.astype(float), sizes)
+        return _layers(flat.astype(float), sizes)
 
 
 class NetworkClassifier(ProbabilisticClassifier, _Network):
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
-        X, y = self._prepare(X, y)
-        weight = row_weights(sample_weight, len(y))
+        X, y, weight = self._prepare(X, y, sample_weight)
         truth = np.eye(len(self.classes_), dtype=np.float32)[y]
         row_weight = weight.astype(np.float32)[:, None]
 
@@ -93,27 +91,21 @@ class NetworkClassifier(ProbabilisticClassifier, _Network):
             odds = np.exp(np.maximum(output - output.max(axis=-1, keepdims=True), -20))
             return (odds / odds.sum(axis=-1, keepdims=True) - truth[rows]) * row_weight[rows]
 
-        self._train(X, np.log(np.bincount(y, weight) / weight.sum()), slope)
+        self.form_ = ClassNetworks(self._train(X, np.log(np.bincount(y, weight) / weight.sum()), slope))
         return self
 
-    def chain(self) -> Chain:
-        return Chain(partial(last_layer, self.layers_), softmax)
 
-
-class NetworkRegressor(RegressorMixin, _Network):
+class NetworkRegressor(Regressor, _Network):
     """Huber loss, so that a few wild targets do not bend the fit."""
 
-    def fit(self, X: Array, y: Array) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        low, self.centre_, high = np.percentile(y, [5, 50, 95])
-        self.spread_ = (high - low) / 3.29 or np.std(y) or 1.0
-        target = ((y - self.centre_) / self.spread_).astype(np.float32)[:, None]
-        self._train(X, np.zeros(1), lambda output, rows: np.clip(output - target[rows], -1, 1))
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        X, y, weight = self._prepare(X, y, sample_weight)
+        low, centre, high = quantile(y, weight, np.array([5, 50, 95]) / 100)
+        spread = (high - low) / 3.29 or np.std(y) or 1.0
+        target, row_weight = (each.astype(np.float32)[:, None] for each in ((y - centre) / spread, weight))
+
+        def slope(output: Array, rows: Array) -> Array:
+            return np.clip(output - target[rows], -1, 1) * row_weight[rows]
+
+        self.form_ = ValueNetworks(self._train(X, np.zeros(1), slope), float(centre), float(spread))
         return self
-
-    def chain(self) -> Chain:
-        return Chain(partial(last_layer, self.layers_), np.ravel, partial(np.polyval, [self.spread_, self.centre_]))
-
-    def predict(self, X: Array) -> Array:
-        X = checked(self, X)
-        return self.chain()(X)

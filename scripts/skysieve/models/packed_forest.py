@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import uint32, uint64
 
-from skysieve.arrays import Array
+from skysieve.core.arrays import Array
 from skysieve.models.compiling import kernel
 
 ROWS = 256  # at a time: they stay in the cache with one tree

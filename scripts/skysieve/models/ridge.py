@@ -1,21 +1,21 @@
-"""Kernel ridge regression on a sample of centres (the Nystroem method), linear in the number of rows."""
+"""Kernel ridge regression on a sample of centres: scikit-learn's Nystroem and Ridge, made robust."""
 
-from functools import partial
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.utils.validation import validate_data
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import Ridge
 
-from skysieve.arrays import Array
-from skysieve.models.base import checked
-from skysieve.models.chain import Chain
-from skysieve.models.kernels import kernel_sums
+from skysieve.core.arrays import Array, evenly
+from skysieve.models.base import Regressor
+from skysieve.models.forms import KernelSum
+from skysieve.stats.weighted import quantile
+
+MOST_CELLS = 3 * 10**7  # of the matrix of rows x centres, which Ridge holds twice
 
 
-class KernelRidge(RegressorMixin, BaseEstimator):
-    """`gamma` is divided by the number of features. A second pass gives wild targets Huber's weights."""
+class KernelRidge(Regressor):
+    """`gamma` is divided by the number of features. Two passes give wild targets Huber's weights."""
 
     def __init__(
         self, gamma: float = 0.3, alpha: float = 0.03, n_components: int = 300, random_state: int | None = 0
@@ -25,30 +25,17 @@ class KernelRidge(RegressorMixin, BaseEstimator):
         self.n_components = n_components
         self.random_state = random_state
 
-    def fit(self, X: Array, y: Array) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        self.gamma_ = self.gamma / X.shape[1]
-        self.centres_ = X[np.random.default_rng(self.random_state).permutation(len(X))[: self.n_components]]
-        self.intercept_ = np.median(y)
-        penalty = self.alpha * (rbf_kernel(self.centres_, gamma=self.gamma_) + 1e-6 * np.eye(len(self.centres_)))
-        residual = y - self.intercept_
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        X, y, weight = self._prepare(X, y, sample_weight)
+        gamma, middle = self.gamma / X.shape[1], float(quantile(y, weight, 0.5))
+        centres = X[np.random.default_rng(self.random_state).permutation(len(X))[: self.n_components]]
+        basis = Nystroem(gamma=gamma, n_components=len(centres), random_state=0).fit(centres)
+        rows = evenly(len(X), max(MOST_CELLS // len(centres), 10 * len(centres)))
+        design, target, weight = basis.transform(X[rows]), y[rows] - middle, weight[rows]
+        ridge, residual = Ridge(self.alpha, fit_intercept=False), target
         for _ in range(2):
-            limit = 2 * np.quantile(np.abs(residual), 0.9) or 1.0
-            root = np.sqrt(limit / np.maximum(np.abs(residual), limit))
-            normal, projection = penalty.copy(), np.zeros(len(penalty))
-            for start in range(0, len(X), 4096):
-                rows = slice(start, start + 4096)
-                design = rbf_kernel(X[rows], self.centres_, gamma=self.gamma_) * root[rows, None]
-                normal += design.T @ design
-                projection += design.T @ ((y[rows] - self.intercept_) * root[rows])
-            self.coef_ = np.linalg.solve(normal, projection)
-            residual = y - self.chain()(X)
+            limit = 2 * quantile(np.abs(residual), weight, 0.9) or 1.0
+            ridge.fit(design, target, weight * limit / np.maximum(np.abs(residual), limit))
+            residual = target - ridge.predict(design)
+        self.form_ = KernelSum(basis.components_, basis.normalization_.T @ ridge.coef_, gamma, middle)
         return self
-
-    def chain(self) -> Chain:
-        sums = partial(kernel_sums, centres=self.centres_, weights=self.coef_, gamma=self.gamma_, precision=float)
-        return Chain(sums, partial(np.add, self.intercept_))
-
-    def predict(self, X: Array) -> Array:
-        X = checked(self, X)
-        return self.chain()(X)

@@ -1,8 +1,12 @@
 """The `scale` option of every model. Fitted on the rows that the model is fitted on."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
-from skysieve.arrays import Array, evenly
+from skysieve.core.arrays import Array, evenly
+from skysieve.core.declared import declared
 from skysieve.models import tails
 
 SAMPLE_ROWS = 100_000
@@ -20,33 +24,40 @@ def handy_units(X: Array) -> Array:
     return 10.0 ** np.floor(np.log10(np.maximum(unit, largest / 1e30)))
 
 
-class Scaler:
+@declared("scaling")
+@dataclass
+class Scaling:
     """
     standard  zero mean and unit variance
     whiten    standard, then uncorrelated principal components
     robust    whiten, with skewed features and long tails made logarithmic
     augment   the features as they are, followed by their robust components (for trees)
+
+    Each kind sets the arrays that it needs.
     """
 
-    origin: Array | float = 0.0  # models saved by 0.1.0 hold none
+    kind: str
     unit: Array | None = None  # what every kind first divides by
+    logged: Any = None
+    origin: Any = None
+    softening: Any = None
+    centre: Any = None
+    spread: Any = None
+    mean: Any = None
+    matrix: Any = None
 
-    def __init__(self, kind: str, X: Array) -> None:
-        self.kind = kind
-        if ((unit := handy_units(X)) != 1).any():
-            self.unit, X = unit, X / unit
-        if kind == "none":
-            return
-        if kind in ("robust", "augment"):
-            sample = evenly(len(X), SAMPLE_ROWS)
-            self.logged, self.origin, self.softening = tails.logarithms(X[sample])
-            X = self._logarithms(X)
-            self.centre, self.spread = tails.centre_and_spread(X[sample])
-            X = tails.shorten((X - self.centre) / self.spread)
+    def _learn_tails(self, X: Array) -> Array:
+        sample = evenly(len(X), SAMPLE_ROWS)
+        self.logged, self.origin, self.softening = tails.logarithms(X[sample])
+        X = self._logarithms(X)
+        self.centre, self.spread = tails.centre_and_spread(X[sample])
+        return tails.shorten((X - self.centre) / self.spread)
+
+    def _learn_rotation(self, X: Array) -> None:
         self.mean = X.mean(axis=0)
         sigma = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1.0)
         self.matrix = np.diag(1 / sigma)
-        if kind != "standard":
+        if self.kind != "standard":
             Z = (X - self.mean) / sigma
             variance, axes = np.linalg.eigh(Z.T @ Z / len(Z))
             # A feature that is a sum of others leaves a component of rounding noise: do not blow it up.
@@ -74,3 +85,12 @@ class Scaler:
         Z = tails.shorten((self._logarithms(X) - self.centre) / self.spread)
         Z = tails.shorten(self._rotate(Z))
         return Z if self.kind == "robust" else np.hstack([X, Z])
+
+
+def fit_scaling(kind: str, X: Array) -> Scaling:
+    result = Scaling(kind)
+    if ((unit := handy_units(X)) != 1).any():
+        result.unit, X = unit, X / unit
+    if kind != "none":
+        result._learn_rotation(result._learn_tails(X) if kind in ("robust", "augment") else X)
+    return result

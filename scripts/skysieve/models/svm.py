@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.svm import SVC
-from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.class_weight import compute_class_weight
 
-from skysieve.arrays import Array
+from skysieve.core.arrays import Array
 from skysieve.models.base import Classifier, checked
-from skysieve.models.kernels import kernel_sums
+from skysieve.models.forms import KernelSum, Margins, Plane
 
 ROUGH_ROWS = 5000  # of each class, for the first guess at the margin
 
@@ -21,26 +21,21 @@ class _OneAgainstRest(Classifier):
     def _solve(self, X: Array, sign: Array, cost: Array) -> Any:
         raise NotImplementedError
 
-    def _margin(self, X: Array, machine: Any) -> Array:
-        raise NotImplementedError
-
-    def fit(self, X: Array, y: Array) -> Self:
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         if not self.C > 0:
             raise ValueError("C must be above 0.")
-        X, y = self._prepare(X, y)
-        cost = self.C * compute_sample_weight(self.class_weight, self.classes_[y])
+        X, y, weight = self._prepare(X, y, sample_weight)
+        balance = compute_class_weight(
+            self.class_weight, classes=self.classes_, y=self.classes_[y], sample_weight=weight
+        )
+        cost = self.C * weight * balance[y]
         labels = [1] if len(self.classes_) == 2 else range(len(self.classes_))
-        self.machines_ = [self._solve(X, np.where(y == label, 1.0, -1.0), cost) for label in labels]
+        self.form_ = Margins([self._solve(X, np.where(y == label, 1.0, -1.0), cost) for label in labels])
         return self
 
     def decision_function(self, X: Array) -> Array:
         X = checked(self, X)
-        margins = [self._margin(X, machine) for machine in self.machines_]
-        return margins[0] if len(margins) == 1 else np.column_stack(margins)
-
-    def predict(self, X: Array) -> Array:
-        margin = self.decision_function(X)
-        return self.classes_[(margin > 0).astype(int) if margin.ndim == 1 else margin.argmax(axis=1)]
+        return self.form_.margins(X)
 
 
 class LinearSVM(_OneAgainstRest):
@@ -50,7 +45,7 @@ class LinearSVM(_OneAgainstRest):
         self.C = C
         self.class_weight = class_weight
 
-    def _solve(self, X: Array, sign: Array, cost: Array) -> tuple[Array, float]:
+    def _solve(self, X: Array, sign: Array, cost: Array) -> Plane:
         # The search runs in whitened coordinates, where it is well conditioned; the problem is unchanged.
         mean, total = X.mean(axis=0), cost.sum()
         variance, axes = np.linalg.eigh(np.atleast_2d(np.cov(X.T)))
@@ -70,10 +65,7 @@ class LinearSVM(_OneAgainstRest):
             options = {"ftol": 1e-14, "gtol": 1e-9}
             v = minimize(objective, v, args=(width,), jac=True, method="L-BFGS-B", options=options).x
         w = basis @ v[:-1]
-        return w, v[-1] - mean @ w
-
-    def _margin(self, X: Array, machine: tuple[Array, float]) -> Array:
-        return X @ machine[0] + machine[1]
+        return Plane(w, float(v[-1] - mean @ w))
 
 
 class KernelSVM(_OneAgainstRest):
@@ -87,7 +79,7 @@ class KernelSVM(_OneAgainstRest):
         self.class_weight = class_weight
         self.tol = tol
 
-    def _solve(self, X: Array, sign: Array, cost: Array) -> tuple[Array, Array, float, float]:
+    def _solve(self, X: Array, sign: Array, cost: Array) -> KernelSum:
         named: dict[Any, float] = {"scale": 1 / (X.shape[1] * (X.var() or 1.0)), "auto": 1 / X.shape[1]}
         gamma = named.get(self.gamma) or float(self.gamma)
 
@@ -95,9 +87,9 @@ class KernelSVM(_OneAgainstRest):
         rows, index = np.unique(np.column_stack([X, sign]), axis=0, return_inverse=True)
         X, sign, cost = rows[:, :-1], rows[:, -1], np.bincount(index.ravel(), cost)
 
-        def solve(rows: Array, weight: Array) -> tuple[Array, Array, float, float]:
+        def solve(rows: Array, weight: Array) -> KernelSum:
             svc = SVC(gamma=gamma, tol=self.tol, cache_size=500).fit(X[rows], sign[rows], weight[rows])
-            return svc.support_vectors_, svc.dual_coef_[0], gamma, svc.intercept_[0]
+            return KernelSum(svc.support_vectors_, svc.dual_coef_[0], float(gamma), float(svc.intercept_[0]))
 
         class_size = np.where(sign > 0, (sign > 0).sum(), (sign < 0).sum())
         chance = np.minimum(1, ROUGH_ROWS / class_size)
@@ -105,15 +97,12 @@ class KernelSVM(_OneAgainstRest):
         machine = solve(working, cost / chance)
         if chance.min() == 1:
             return machine
-        margin = sign * self._margin(X, machine)
+        margin = sign * machine(X, np.float32)
         working = margin < 1.1
         while True:
             machine = solve(working, cost)
             rest = np.flatnonzero(~working)
-            margin = sign[rest] * self._margin(X[rest], machine)
+            margin = sign[rest] * machine(X[rest], np.float32)
             if not (margin < 1 - self.tol).any():
                 return machine
             working[rest[margin < 1.02]] = True
-
-    def _margin(self, X: Array, machine: tuple[Array, Array, float, float]) -> Array:
-        return kernel_sums(X, *machine[:3]) + machine[3]

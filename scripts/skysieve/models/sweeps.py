@@ -5,28 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from skysieve.arrays import Array, sigmoid, softmax
-from skysieve.models.table import Params
-
-WORTH_TABLES = 10_000  # rows; fewer do not repay loading numba and building the leaf masks
-
-
-def is_classifier(estimator: Any) -> bool:
-    from sklearn import base  # a streamlined model is scored without it
-
-    return base.is_classifier(estimator)
-
-
-def plain(estimator: Any, X: Array, **options: Any) -> Array:
-    """Predictions, or a column for each class that sums to 1. Margins are squashed to fit that form."""
-    if not is_classifier(estimator):
-        return np.ravel(estimator.predict(X, **options))
-    if hasattr(estimator, "predict_proba"):
-        return estimator.predict_proba(X, **options)
-    if not hasattr(estimator, "decision_function"):
-        return (estimator.predict(X)[:, None] == estimator.classes_).astype(float)
-    margin = estimator.decision_function(X)
-    return softmax(margin) if margin.ndim == 2 else sigmoid(np.column_stack([-margin, margin]))
+from skysieve.config.models import Params
+from skysieve.core.arrays import Array
+from skysieve.models.outputs import WORTH_KERNELS, is_classifier, plain
 
 
 def _tie_matters(distance: Array, labels: Array, k: int) -> Array:
@@ -68,10 +49,10 @@ def stages(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Arr
 
 def rounds(estimator: Any, X: Array, points: list[Params], y: Array) -> list[Array]:
     def scores(count: int | None) -> Array:
-        if len(X) >= WORTH_TABLES:
+        if len(X) >= WORTH_KERNELS:
             from skysieve.models.leaf_masks import leaf_masks
 
-            if masks := leaf_masks(estimator, count):
+            if masks := leaf_masks(estimator.booster_, count):
                 return masks(X)
         return plain(estimator, X, num_iteration=count)
 
@@ -82,5 +63,4 @@ SWEEPS: dict[str, Callable[[Any, Array, list[Params], Array], list[Array]]] = {
     "neighbours": neighbours,
     "stages": stages,
     "rounds": rounds,
-    "direct": lambda function, X, points, y: [function(X)],  # what streamline.py leaves
 }

@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from skysieve.arrays import Array
+from skysieve.core.arrays import Array
 
 SKEW = 3.0  # how much longer the upper tail must be than the lower for a feature to be taken as a flux
 CORE = 3.0  # in robust standard deviations; linear inside, so differences of magnitudes stay colours

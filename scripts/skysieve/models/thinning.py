@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from skysieve.arrays import Array, softmax
-from skysieve.models.scaling import Scaler
+from skysieve.core.arrays import Array, softmax
+from skysieve.models.scaling import fit_scaling
 
 ENOUGH = 3000  # obvious rows kept of each class
 FLOOR = 0.02
@@ -12,7 +12,7 @@ FLOOR = 0.02
 def thin(X: Array, y: Array) -> tuple[Array, Array]:
     """Rows to keep and their weights. The weights undo the sampling, so the loss is unbiased."""
     counts = np.bincount(y)
-    Z = Scaler("robust", X)(X)
+    Z = fit_scaling("robust", X)(X)
     likelihood = np.full((len(y), len(counts)), -np.inf)
     for label in np.flatnonzero(counts):
         own = Z[y == label]

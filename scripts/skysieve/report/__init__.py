@@ -1,1 +1,1 @@
-"""The HTML report and the index of studies."""
+"""Figures and pages. They read results and never fit."""

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from skysieve.files import read_json
-from skysieve.layout import INDEX, RESULTS, Folder
+from skysieve.core.files import read_json
+from skysieve.core.layout import INDEX, RESULTS, Folder
 from skysieve.report.marks import marked, sentences
 from skysieve.report.templates import render
 

@@ -3,8 +3,8 @@
 import re
 from html import escape
 
-from skysieve.files import read_json, write_json, write_text
-from skysieve.layout import RESULTS, Folder
+from skysieve.core.files import read_json, write_json, write_text
+from skysieve.core.layout import RESULTS, Folder
 
 Status = dict[str, dict[str, str]]  # by study and file, what is the matter with it
 

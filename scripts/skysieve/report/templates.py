@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from skysieve.files import write_text
+from skysieve.core.files import write_text
 
 
 def render(template: str, out: Path, **values: Any) -> None:

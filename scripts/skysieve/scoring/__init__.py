@@ -1,1 +1,1 @@
-"""The champion as a predictor, its saved form, and the apply stage."""
+"""The address that models saved by 0.2.0 give for their loader."""

@@ -1,1 +1,1 @@
-"""Metrics, intervals, calibration, blending and thresholds, on plain arrays."""
+"""Statistics on plain arrays. All of them take the rows' weights."""

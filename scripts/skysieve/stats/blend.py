@@ -1,42 +1,18 @@
-"""The ensemble: a weighted mean of calibrated scores, with weights from out-of-fold rows."""
+"""The weights of an ensemble's members: they are non-negative, sum to 1, and minimise a loss."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 import scipy
 
-from skysieve.arrays import Array, evenly
-from skysieve.stats.calibration import Calibrator
+from skysieve.core.arrays import Array
+from skysieve.stats.weighted import quantile
 
 SMALLEST_WEIGHT = 0.05  # a lighter member is not worth its time when a survey is scored
-MOST_ROWS = 200_000
 
 
-def _weights(y: Array, scores: Sequence[Array], classifying: bool) -> Array:
-    """Non-negative weights that sum to 1 and minimise the log loss, or the squared error."""
-    if classifying:
-        truth = [np.where(y == 1, p, 1 - p) if p.ndim == 1 else p[np.arange(len(y)), y] for p in scores]
-        likelihood = np.maximum(truth, 1e-6)
-        # Rows that every member gets right cannot move the weights.
-        likelihood = likelihood[:, likelihood.min(axis=0) < 0.9999]
-
-        def loss(w: Array) -> tuple[float, Array]:
-            mixed = w @ likelihood
-            return -np.log(mixed).sum(), -likelihood @ (1 / mixed)
-
-    else:
-        errors = np.array(scores) - y
-        # Huber's weights: left alone, a few wild targets that no member can fit would decide the blend.
-        size = np.median(np.abs(errors), axis=0)
-        limit = 3 * np.quantile(size, 0.9) or 1.0
-        errors *= np.sqrt(limit / np.maximum(size, limit))
-        gram = errors @ errors.T
-        gram *= len(y) / 2 / (gram.diagonal().min() or 1.0)
-
-        def loss(w: Array) -> tuple[float, Array]:
-            return w @ gram @ w, 2 * gram @ w
-
-    even = np.full(len(scores), 1 / len(scores))
+def _minimise(loss: Callable[[Array], tuple[float, Array]], members: int) -> Array:
+    even = np.full(members, 1 / members)
     unit = abs(loss(even)[0]) + 1
 
     def objective(w: Array) -> tuple[float, Array]:
@@ -45,33 +21,31 @@ def _weights(y: Array, scores: Sequence[Array], classifying: bool) -> Array:
         return (value + 4 * w @ w) / unit, (gradient + 8 * w) / unit
 
     total = {"type": "eq", "fun": lambda w: w.sum() - 1, "jac": np.ones_like}
-    bounds, options = [(0, 1)] * len(even), {"ftol": 1e-9}
+    bounds, options = [(0, 1)] * members, {"ftol": 1e-9}
     w = scipy.optimize.minimize(objective, even, jac=True, bounds=bounds, constraints=total, options=options).x
     w = np.where(w >= min(SMALLEST_WEIGHT, w.max()), w, 0)
     return w / w.sum()
 
 
-class Blend:
-    """`used` lists the members that got a weight; calling it takes those members' scores."""
+def by_log_loss(likelihood: Array, weight: Array) -> Array:
+    """`likelihood` is members x rows: the probability that each gave to the truth."""
+    likelihood = np.maximum(likelihood, 1e-6)
+    doubtful = likelihood.min(axis=0) < 0.9999  # rows that every member gets right cannot move the weights
+    likelihood, weight = likelihood[:, doubtful], weight[doubtful]
 
-    def __init__(self, y: Array, scores: Sequence[Array], classifying: bool) -> None:
-        calibrators = [Calibrator(y, each) if classifying else np.asarray for each in scores]
-        rows = evenly(len(y), MOST_ROWS)
-        calibrated = [calibrate(each[rows]) for calibrate, each in zip(calibrators, scores, strict=True)]
-        weights = _weights(y[rows], calibrated, classifying)
-        self.used: list[int] = np.flatnonzero(weights).tolist()
-        self.weights = weights[self.used]
-        self.calibrators = [calibrators[index] for index in self.used]
+    def loss(w: Array) -> tuple[float, Array]:
+        mixed = w @ likelihood
+        return -(weight * np.log(mixed)).sum(), -likelihood @ (weight / mixed)
 
-    def __call__(self, scores: Sequence[Array]) -> Array:
-        parts = zip(self.weights, self.calibrators, scores, strict=True)
-        return np.sum([weight * calibrate(each) for weight, calibrate, each in parts], axis=0)
+    return _minimise(loss, len(likelihood))
 
 
-def cross_blend(y: Array, scores: Sequence[Array], fold: Array, classifying: bool) -> Array:
-    """Out-of-fold scores of the blend: no row is scored with weights or curves that saw its label."""
-    result = np.empty_like(scores[0])
-    for held in (fold == k for k in np.unique(fold)):
-        blend = Blend(y[~held], [each[~held] for each in scores], classifying)
-        result[held] = blend([scores[index][held] for index in blend.used])
-    return result
+def by_squared_error(errors: Array, weight: Array) -> Array:
+    """`errors` is members x rows."""
+    # Huber's weights: left alone, a few wild targets that no member can fit would decide the blend.
+    size = np.median(np.abs(errors), axis=0)
+    limit = 3 * quantile(size, weight, 0.9) or 1.0
+    errors = errors * np.sqrt(weight * limit / np.maximum(size, limit))
+    gram = errors @ errors.T
+    gram *= weight.sum() / 2 / (gram.diagonal().min() or 1.0)
+    return _minimise(lambda w: (w @ gram @ w, 2 * gram @ w), len(errors))

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from skysieve.arrays import Array
+from skysieve.core.arrays import Array
 
 REPLICATES = 400
 DRAWS = 4000
@@ -46,14 +46,16 @@ def mean_size_interval(sizes: Array, bootstrap: "Bootstrap") -> tuple[float, flo
     """For the mean of values as skewed as squared errors are: the studentised bootstrap, in the logarithm."""
     if not np.ptp(sizes):
         return float(sizes[0]), float(sizes[0])
-    mean, one_bin = sizes.mean(), np.zeros(len(sizes), int)
+    weight, one_bin = bootstrap.weight, np.zeros(len(sizes), int)
+    mean = np.average(sizes, weights=weight)
+    spread = np.sqrt(np.average((sizes / mean - 1) ** 2, weights=weight))
     count, first, second = (bootstrap.tally(one_bin, 1, (sizes / mean) ** power)[0] for power in range(3))
     drawn = np.maximum(first / count, 1e-12)
     scatter = np.sqrt(np.maximum(second / count / drawn**2 - 1, 1e-12))
     # The limit is for a handful of rows, whose replicates may hardly scatter.
-    low, high = percentile_interval(np.clip(np.log(drawn) / scatter * (sizes / mean).std(), -10, 10))
+    low, high = percentile_interval(np.clip(np.log(drawn) / scatter * spread, -10, 10))
     # The largest values are the likeliest to be missing from a sample, so the top allows for one more.
-    return float(mean * np.exp(-high)), float(mean * np.exp(-low) + (sizes.max() - mean) / len(sizes))
+    return float(mean * np.exp(-high)), float(mean * np.exp(-low) + (sizes.max() - mean) / weight.sum())
 
 
 def percentile_interval(replicates: Array, rows: float = np.inf) -> tuple[float, float]:
@@ -69,26 +71,25 @@ class Bootstrap:
     A metric is then a function of tallies, and 400 replicates cost one sparse matrix product.
     """
 
-    def __init__(self, n: int, groups: Array | None = None, seed: int = 0) -> None:
-        rng = np.random.default_rng(seed)
+    def __init__(self, weight: Array, groups: Array | None = None, seed: int = 0) -> None:
+        self.weight, n, rng = weight, len(weight), np.random.default_rng(seed)
         member = np.arange(n) if groups is None else np.unique(groups, return_inverse=True)[1]
-        units = min(int(member.max()) + 1, UNITS)
+        self.objects = int(member.max()) + 1
+        units = min(self.objects, UNITS)
         self.unit = (rng.permutation(member.max() + 1) % units)[member]
         self.draws = rng.multinomial(units, np.full(units, 1 / units), REPLICATES).T.astype(float, order="C")
 
     def tally(self, bins: Array, size: int, values: Array | None = None) -> Array:
-        """The number of rows (or the sum of their values) in each bin: bins x replicates."""
-        values = np.ones(len(bins)) if values is None else values
+        """The weight of the rows (or the weighted sum of their values) in each bin: bins x replicates."""
+        values = self.weight if values is None else values * self.weight
         return scipy.sparse.csr_array((values, (bins, self.unit)), shape=(size, len(self.draws))) @ self.draws
 
 
 class Sample:
-    """The rows as they are, optionally weighted, behind the same interface: one replicate."""
+    """The rows as they are, behind the same interface: one replicate."""
 
-    def __init__(self, weight: Array | None = None) -> None:
+    def __init__(self, weight: Array) -> None:
         self.weight = weight
 
     def tally(self, bins: Array, size: int, values: Array | None = None) -> Array:
-        if self.weight is not None:
-            values = self.weight if values is None else values * self.weight
-        return np.bincount(bins, values, size).astype(float)[:, None]
+        return np.bincount(bins, self.weight if values is None else values * self.weight, size)[:, None]

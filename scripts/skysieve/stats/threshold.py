@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from skysieve.arrays import Array
+from skysieve.core.arrays import Array
+from skysieve.core.declared import declared
 from skysieve.stats.resampling import rate_interval
 
 FEWEST_SELECTED = 10  # a purity measured on fewer objects says nothing
 TRUST = 3  # the calibrated probabilities weigh as much as a count of so many contaminants
 
 
+@declared("cuts")
 @dataclass
 class Cuts:
     """Every useful cut from the highest down, with the members and the others at or above it."""
@@ -19,20 +21,19 @@ class Cuts:
     threshold: Array
     members: Array
     others: Array
-    # How many others the probabilities foresee above each cut. Models saved by 0.2.0 have none, and go by the counts.
-    foreseen: Array | None = None
+    foreseen: Array  # how many others the probabilities foresee there
 
     @classmethod
-    def of(cls, member: Array, score: Array) -> "Cuts":
+    def of(cls, member: Array, score: Array, weight: Array) -> "Cuts":
         levels, level = np.unique(-score, return_inverse=True)
-        members, rows = np.bincount(level, member).cumsum(), np.bincount(level).cumsum()
+        members, others = np.bincount(level, member * weight).cumsum(), np.bincount(level, ~member * weight).cumsum()
         # Halfway to the next score down, so that rounding cannot move a row across.
         threshold = np.append(-(levels[:-1] + levels[1:]) / 2, 0)
         # Keep the corners of the curve: each cut that adds members, and the one before it.
         gain = np.diff(members, prepend=0) > 0
         keep = gain | np.append(gain[1:], True)
-        foreseen = np.bincount(level, 1 - score).cumsum()
-        return cls(threshold[keep], members[keep], (rows - members)[keep], foreseen[keep])
+        foreseen = np.bincount(level, (1 - score) * weight).cumsum()
+        return cls(threshold[keep], members[keep], others[keep], foreseen[keep])
 
     @property
     def fraction(self) -> float:
@@ -42,14 +43,12 @@ class Cuts:
         """By how much the odds of being a member change in a survey with this share of members."""
         return 1.0 if fraction is None else fraction / (1 - fraction) * (1 - self.fraction) / self.fraction
 
-    def _others(self) -> tuple[Array, Array]:
+    def judged_others(self) -> tuple[Array, Array]:
         """
         The others to expect above each cut, and the more careful figure that a cut is chosen by.
         A count of none is no rate of none. So a small count is drawn towards what the probabilities foresee, and a
         cut is chosen as if there were one more, as the very next object below it may be.
         """
-        if self.foreseen is None:
-            return self.others, self.others
         expected = self.foreseen * (TRUST + self.others) / (TRUST + self.foreseen)
         return expected, np.minimum(np.maximum(expected, self.others + 1), self.others[-1])
 
@@ -65,7 +64,7 @@ class Cuts:
     def choose(self, goal: dict[str, float], fraction: float | None = None) -> dict[str, Any]:
         """The cut that meets the goal (the best F1 if there is none), or else the nearest that can be shown."""
         factor, completeness = self.odds_factor(fraction), self.members / self.members[-1]
-        expected, contamination = (each / (each + factor * self.members + 1e-300) for each in self._others())
+        expected, contamination = (each / (each + factor * self.members + 1e-300) for each in self.judged_others())
         allowed = (self.members + self.others >= min(FEWEST_SELECTED, self.members[-1])) & (self.members > 0)
         if "max_contamination" in goal:
             meets, merit = contamination <= goal["max_contamination"] + 1e-12, completeness

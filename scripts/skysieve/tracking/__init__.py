@@ -1,1 +1,1 @@
-"""Each stage logs to a journal file; the track stage publishes the journals to MLflow."""
+"""Publishing the jobs' journals to MLflow, and its UI."""

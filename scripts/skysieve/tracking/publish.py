@@ -1,8 +1,9 @@
 """Bring one experiment in step with a study's journals. Safe to interrupt, and to repeat."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,17 +12,18 @@ from urllib.request import url2pathname
 from mlflow.entities import Metric, Param, ViewType
 from mlflow.exceptions import MlflowException
 
-from skysieve.files import canonical
+from skysieve.core.files import canonical, sha256, text_digest
+from skysieve.core.journal import Journal, Run
+from skysieve.report.roc_svg import roc_svg
 from skysieve.tracking import state
-from skysieve.tracking.roc_svg import roc_svg
 from skysieve.tracking.store import ORIGIN
 
 ALIAS = "champion"
-KEY, STATE = "skysieve.key", "state"
+KEY, JOB, JOINED, STATE = "skysieve.key", "skysieve.job", "skysieve.joined", "state"
 OWN_TAGS = r"mlflow\.(?!note\.).*|skysieve\..*|version\..*|state|stage|model|data|failure"
 
 
-def _named(values: dict[str, Any]) -> dict[str, Any]:
+def _named(values: Mapping[str, Any]) -> dict[str, Any]:
     """Under names that MLflow accepts, kept apart if two come out alike."""
     result: dict[str, Any] = {}
     for name, value in values.items():
@@ -30,9 +32,21 @@ def _named(values: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
+def _key(journal: Journal, run: Run, simulated: bool) -> str:
+    """The same whenever the result is, so a candidate that is fitted again keeps its run."""
+    metrics = {name: value for name, value in run.metrics.items() if name != "fit_seconds"}
+    timeless = asdict(run) | {"start": None, "end": None, "metrics": metrics}
+    timeless["artifacts"] = [sha256(Path(each)) for each in run.artifacts]
+    return text_digest([timeless, journal.versions, journal.code, simulated])
+
+
+def _milliseconds(moment: float) -> int:
+    return int(moment * 1000)
+
+
 class Publisher:
-    def __init__(self, client: Any, summary: dict[str, Any], origins: list[str]) -> None:
-        self.client, self.summary, self.origins, self.study = client, summary, origins, summary["study"]
+    def __init__(self, client: Any, study: str, simulated: bool, origins: list[str]) -> None:
+        self.client, self.study, self.simulated, self.origins = client, study, simulated, origins
         self.experiment = self._experiment()
 
     def _experiment(self) -> str:
@@ -56,70 +70,80 @@ class Publisher:
             if not (token := page.token):
                 return
 
-    def publish(self, entries: dict[str, dict[str, Any]]) -> None:
-        """`entries` are the current runs by key. Every other run of ours is marked superseded."""
-        found = {}
-        for run in [run for origin in self.origins for run in self._runs_of(origin)]:
-            key = run.data.tags.get(KEY)
-            if key in entries and key not in found:
-                found[key] = run
+    def publish(self, journals: list[Journal], whole: bool) -> None:
+        """Our other runs of the same jobs are marked superseded, and if these are the `whole` study, all others."""
+        logged = {_key(journal, run, self.simulated): (journal, run) for journal in journals for run in journal.runs}
+        jobs, stored = {journal.job for journal in journals}, {}
+        for each in [each for origin in self.origins for each in self._runs_of(origin)]:
+            if (key := each.data.tags.get(KEY)) in logged and key not in stored:
+                stored[key] = each
+            elif whole or each.data.tags.get(JOB) in jobs:
+                self._supersede(each)
+        for key, (journal, run) in logged.items():
+            if run.joins:
+                self._join(key, run)
             else:
-                self._supersede(run)
-        for key, entry in entries.items():
-            run = found.get(key) or self._create(key, entry)
-            if run.info.lifecycle_stage == "deleted":
-                self.client.restore_run(run.info.run_id)
-            unfinished = run.info.status not in ("FINISHED", "FAILED") or self._lost_artifacts(run, entry)
-            returns = run.data.tags.get(STATE) != "current"
-            if unfinished:
-                self._fill(run.info.run_id, entry)
-            if entry.get("model"):
-                self._register(run, claim=unfinished or returns)
-            if returns:
-                self.client.update_run(run.info.run_id, name=entry["name"])
-                self.client.set_tag(run.info.run_id, STATE, "current")
-            if unfinished:
-                self.client.set_terminated(run.info.run_id, "FAILED" if entry.get("failed") else "FINISHED")
+                self._bring_up_to_date(stored.get(key) or self._create(key, journal, run), run)
 
-    def _create(self, key: str, entry: dict[str, Any]) -> Any:
-        tags = {
-            KEY: key,
-            ORIGIN: self.origins[0],
-            STATE: "current",
-            "stage": entry["stage"],
-            **entry.get("tags", {}),
-        }
-        tags |= {f"version.{name}": version for name, version in entry["versions"].items()}
-        tags |= {"mlflow.source.git.commit": entry["commit"], "mlflow.source.name": "skysieve"}
-        tags |= {"failure": entry.get("failed"), "data": "simulated" if self.summary["simulated"] else None}
-        tags = {name: value for name, value in tags.items() if value}
-        return self.client.create_run(self.experiment, tags=tags, run_name=entry["name"])
+    def _bring_up_to_date(self, stored: Any, run: Run) -> None:
+        run_id = stored.info.run_id
+        if stored.info.lifecycle_stage == "deleted":
+            self.client.restore_run(run_id)
+        unfinished = stored.info.status not in ("FINISHED", "FAILED") or self._lost_artifacts(stored, run)
+        returns = stored.data.tags.get(STATE) != "current"
+        if unfinished:
+            self._fill(run_id, run)
+        if run.model:
+            self._register(stored, run.description, claim=unfinished or returns)
+        if returns:
+            self.client.update_run(run_id, name=run.name)
+            self.client.set_tag(run_id, STATE, "current")
+        if unfinished:
+            end = stored.info.start_time + _milliseconds(run.end - run.start)
+            self.client.set_terminated(run_id, "FAILED" if run.failed else "FINISHED", end)
+
+    def _join(self, key: str, run: Run) -> None:
+        tags = {ORIGIN: self.origins[0], "stage": run.joins, STATE: "current"}
+        query = " and ".join(f"tags.`{name}` = '{value}'" for name, value in tags.items())
+        for host in self.client.search_runs([self.experiment], query):
+            held = {each.path for each in self.client.list_artifacts(host.info.run_id)}
+            if host.data.tags.get(JOINED) != key or not held >= {Path(each).name for each in run.artifacts}:
+                self._fill(host.info.run_id, run)
+                self.client.set_tag(host.info.run_id, JOINED, key)
+
+    def _create(self, key: str, journal: Journal, run: Run) -> Any:
+        tags = {KEY: key, JOB: journal.job, ORIGIN: self.origins[0], STATE: "current", "stage": run.stage, **run.tags}
+        more = {f"version.{name}": version for name, version in journal.versions.items()}
+        more |= {"mlflow.source.git.commit": journal.commit, "mlflow.source.name": "skysieve"}
+        more |= {"failure": run.failed, "data": "simulated" if self.simulated else None}
+        tags |= {name: value for name, value in more.items() if value}
+        return self.client.create_run(self.experiment, _milliseconds(run.start), tags, run.name)
 
     @staticmethod
-    def _lost_artifacts(run: Any, entry: dict[str, Any]) -> bool:
-        address = urlsplit(run.info.artifact_uri)
-        expected = entry["artifacts"] or entry.get("roc")
-        return bool(expected) and address.scheme == "file" and not Path(url2pathname(address.path)).exists()
+    def _lost_artifacts(stored: Any, run: Run) -> bool:
+        address = urlsplit(stored.info.artifact_uri)
+        return (
+            bool(run.artifacts or run.roc)
+            and address.scheme == "file"
+            and not Path(url2pathname(address.path)).exists()
+        )
 
-    def _fill(self, run_id: str, entry: dict[str, Any]) -> None:
-        when = int(entry["time"] * 1000)
-        metrics = [
-            Metric(name, value, when, 0) for name, value in _named(entry["metrics"]).items() if value is not None
-        ]
+    def _fill(self, run_id: str, run: Run) -> None:
+        measured = {name: value for name, value in _named(run.metrics).items() if value is not None}
+        metrics = [Metric(name, value, _milliseconds(run.end), 0) for name, value in measured.items()]
         params = [
             Param(name, (value if isinstance(value, str) else canonical(value))[:6000])
-            for name, value in _named(entry["params"]).items()
+            for name, value in _named(run.params).items()
         ]
-        if entry.get("roc"):
-            title = entry["name"] + (" (simulated data)" if self.summary["simulated"] else "")
-            self.client.log_text(run_id, roc_svg(title, entry["roc"], self.summary["class_names"]), "roc.svg")
-        for artifact in entry["artifacts"]:
+        if run.roc:
+            self.client.log_text(run_id, roc_svg(run.name + " (simulated data)" * self.simulated, run.roc), "roc.svg")
+        for artifact in run.artifacts:
             self.client.log_artifact(run_id, artifact)
-        if entry.get("model"):
-            self.client.log_artifacts(run_id, entry["model"], "model")
+        if run.model:
+            self.client.log_artifacts(run_id, run.model, "model")
         self.client.log_batch(run_id, metrics, params)  # last, because logging an artifact reads the run back
 
-    def _register(self, run: Any, claim: bool) -> None:
+    def _register(self, run: Any, about: str, claim: bool) -> None:
         """The alias moves only when this champion is new, so an idle run never takes it from a colleague."""
         versions = [
             each
@@ -129,7 +153,7 @@ class Publisher:
         if not versions:
             with suppress(MlflowException):  # it exists; any other fault shows in the next call
                 self.client.create_registered_model(self.study)
-            source, about = f"{run.info.artifact_uri}/model", self.summary["answer"]
+            source = f"{run.info.artifact_uri}/model"
             versions, claim = (
                 [self.client.create_model_version(self.study, source, run.info.run_id, description=about)],
                 True,

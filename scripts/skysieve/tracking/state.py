@@ -6,22 +6,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from skysieve.files import read_json, text_digest, write_json
-from skysieve.layout import RESULTS
-from skysieve.records import content
+from skysieve.core.files import read_json, text_digest, write_json
+from skysieve.core.layout import RESULTS
+from skysieve.core.records import content
 
 DEFAULT_URI = "sqlite:///mlflow.db"
 STATE = RESULTS / ".tracking.json"
-# MLflow would otherwise report usage, fetch a catalogue of models, and retry a dead server for minutes.
-ENVIRONMENT = {
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_MODEL_CATALOG_URI": "",
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
-    "MLFLOW_LOGGING_LEVEL": "ERROR",
-}
 
 
 def tracking_uri() -> str:

@@ -1,6 +1,5 @@
 """Open the MLflow store safely: create it whole, refuse a damaged one, and follow a moved folder."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,7 +9,8 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from skysieve.errors import SieveError
+from skysieve.core.errors import SieveError
+from skysieve.core.quiet import quieten_mlflow
 from skysieve.tracking import state
 
 ORIGIN = "skysieve.origin"  # the tag of every run of ours
@@ -91,7 +91,7 @@ def _follow(store: Path, moves: dict[str, str]) -> None:
 
 
 def open_store() -> Any:
-    os.environ.update(state.ENVIRONMENT | os.environ)
+    quieten_mlflow()
     from mlflow import MlflowClient
 
     uris = list(dict.fromkeys([state.registry_uri(), state.tracking_uri()]))

@@ -5,8 +5,8 @@ import socket
 import sys
 from urllib.parse import urlencode
 
-from skysieve.errors import SieveError, redact
-from skysieve.layout import RESULTS
+from skysieve.core.errors import SieveError, redact
+from skysieve.core.layout import RESULTS
 from skysieve.tracking import state
 from skysieve.tracking.store import open_store
 

@@ -1,0 +1,1 @@
+"""A model at one grid point: fitting it, measuring it and ranking it."""

@@ -1,0 +1,37 @@
+"""The `ensemble` candidate: a blend of each model's best."""
+
+import time
+from dataclasses import dataclass
+
+from skysieve.candidates.candidate import Candidate, best, by_model
+from skysieve.candidates.judge import Judge, Judged
+from skysieve.config.models import ENSEMBLE
+from skysieve.samples.dataset import Dataset
+from skysieve.tasks.blend import Blend, cross_blend, fit_blend
+from skysieve.tasks.task import Metric, Task
+
+
+@dataclass
+class Ensemble:
+    judged: Judged
+    blend: Blend
+    members: list[Candidate]  # those that got a weight
+
+
+def blend_best(candidates: list[Candidate], task: Task, data: Dataset, metric: Metric, most: int) -> Ensemble:
+    start, train = time.time(), data.train
+    leaders = [best(each, metric) for each in by_model(candidates).values()]
+    leaders = sorted(leaders, key=lambda each: each.standing(metric))[:most]
+    offered = [task.prediction(each.arrays()["out_of_fold"]) for each in leaders]
+    blend, used = fit_blend(task, train.y, offered, train.weight)
+    members = [leaders[index] for index in used]
+    candidate = Candidate(ENSEMBLE, ENSEMBLE, {}, max(each.n_features for each in members), start=start)
+    candidate.fit_seconds = round(time.time() - start + sum(each.fit_seconds or 0 for each in members), 4)
+    for each, weight in zip(members, blend.weights.tolist(), strict=True):
+        described = {"name": each.name, "model": each.model, "params": each.params, "n_features": each.n_features}
+        candidate.members.append(described | {"weight": weight})
+        candidate.settings[f"weight.{each.model}"] = round(weight, 4)
+    test = blend(task, [task.prediction(each.arrays()["test"]) for each in members])
+    judged = Judge(task, data)(candidate, test, None, cross_blend(task, train.y, offered, train.weight, train.fold))
+    candidate.end = time.time()
+    return Ensemble(judged, blend, members)

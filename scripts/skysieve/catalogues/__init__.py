@@ -1,0 +1,1 @@
+"""Catalogue files: read in batches of Arrow columns, downloaded and written."""

@@ -1,0 +1,1 @@
+"""The chosen model as a predictor, and its stored form."""

@@ -1,0 +1,264 @@
+"""Every key of the config, declared once. The schema and docs/configuration.md are made from these."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from skysieve.core.spreadsheet import PLAIN_NUMBER
+
+
+def _whole(value: Any) -> Any:
+    """YAML leaves 1e3 as text."""
+    is_number = isinstance(value, str) and re.fullmatch(PLAIN_NUMBER, value) and not value.isdigit()
+    return float(value) if is_number else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _none(value: Any) -> Any:
+    """Snakemake turns everything nested in --config into text."""
+    return None if value == "None" else value
+
+
+def _text_keys(value: Any) -> Any:
+    return {str(key): each for key, each in value.items()} if isinstance(value, dict) else value
+
+
+def _source(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if re.match(r"\w+://", value):
+        raise ValueError(f"An address needs its checksum: write {{url: {value} , sha256: ...}}.")
+    loader = re.fullmatch(r"(?:astroML[.:](?:datasets\.)?)?(fetch_\w+)", value, re.IGNORECASE)
+    return {"astroml": loader[1]} if loader else {"path": value}
+
+
+def _entries(value: Any) -> Any:
+    if isinstance(value, list):
+        return {str(name): {} for name in value}
+    return {name: entry or {} for name, entry in value.items()} if isinstance(value, dict) else value
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_whole)]
+Counts = Annotated[list[Count], Field(min_length=1), BeforeValidator(_listed, int | list[int])]
+Fraction = Annotated[float, Field(gt=0, lt=1)]
+Rate = Annotated[float, Field(ge=0, le=1)]
+Name = Annotated[str, BeforeValidator(lambda name: name.strip() if isinstance(name, str) else name, str | float)]
+Cell = bool | int | float | str
+Scale = Literal["none", "standard", "whiten", "robust", "augment"]
+Optional = BeforeValidator(_none)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+class Source(Section):
+    """A source: in `data` or `test_data`"""
+
+    path: str | None = None
+    """A path or a glob."""
+    table: Name | None = None
+    """Its name or number (from 1), in a FITS file or VOTable of several unlike tables."""
+    url: str | None = Field(None, pattern="^https?://")
+    """An http or https address."""
+    sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$")
+    """The checksum of the file at `url`."""
+    astroml: str | None = None
+    """An astroML loader, such as `fetch_sdss_specgals`."""
+    start: Whole = Field(0, ge=0)
+    """The first row taken from the loader's table."""
+    step: Count = 1
+    """Take every so-manyth row of the loader's table."""
+    simulated: Count | None = None
+    """The number of rows of a simulated survey."""
+    seed: Whole = Field(0, ge=0)
+    """The simulated survey's seed."""
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        for key, partner in (("url", "sha256"), ("sha256", "url"), ("start", "astroml"), ("seed", "simulated")):
+            if getattr(self, key) and not getattr(self, partner):
+                raise ValueError(f"`{key}` needs `{partner}`.")
+        if self.step > 1 and not self.astroml:
+            raise ValueError("`step` needs `astroml`.")
+        if sum(map(bool, (self.path, self.url, self.astroml, self.simulated))) != 1:
+            raise ValueError("A source takes only one of path, url, astroml and simulated.")
+        return self
+
+
+Sources = Annotated[
+    list[Annotated[Source, BeforeValidator(_source)]],
+    Field(min_length=1),
+    BeforeValidator(_listed, str | Source | list[str | Source]),
+]
+
+
+class Split(Section):
+    """`split`"""
+
+    test_fraction: Fraction = 0.25
+    """The share of the rows held out."""
+    seed: Whole = Field(default=0, ge=0, le=4_000_000_000)
+    """Seeds the split and the folds."""
+    stratify: bool = True
+    """Give each class its share. `false` is astroML's `split_samples`, row for row."""
+    test_first: bool = False
+    """With `stratify: false`, scikit-learn's `train_test_split` instead, row for row."""
+
+
+class OperatingPoint(Section):
+    """`operating_point`"""
+
+    max_contamination: Rate | None = None
+    """The most complete sample that is at least this clean."""
+    min_completeness: Rate | None = None
+    """The cleanest sample that is at least this complete."""
+
+    @property
+    def goal(self) -> dict[str, float]:
+        return self.model_dump(exclude_none=True)
+
+    @model_validator(mode="after")
+    def _one_goal(self) -> Self:
+        if self.max_contamination is not None and self.min_completeness is not None:
+            raise ValueError("It takes only one of: max_contamination, min_completeness.")
+        return self
+
+
+class FileKeys(Section):
+    columns: list[Name] | None = None
+    """Column names, for a text file with no usable header."""
+    units: dict[Name, Name] = {}
+    """Units by column, where the files declare none or wrong ones, such as `{flux: mJy}`."""
+
+
+class ApplyKeys(FileKeys):
+    keep: list[Name] = []
+    """Columns copied to the output."""
+    positive_fraction: Annotated[Fraction | None, Optional] = None
+    """The share of positives expected in this catalogue. Corrects the probabilities, the threshold and the expected
+    contamination."""
+
+
+class Survey(ApplyKeys):
+    """A catalogue to score: `apply_to.<name>`"""
+
+    data: Sources
+    """A path, a glob, a source with `path`, or a list of these. Each file is a job, and the results are joined in
+    order."""
+    format: str = "parquet"
+    """`parquet`, `fits` or `csv`."""
+
+
+class ModelEntry(Section):
+    """A model: `models.<name>`"""
+
+    model_config = ConfigDict(extra="allow")
+
+    scale: Annotated[list[Scale], BeforeValidator(_listed, Scale | list[Scale])] | None = None
+    """`none`, `standard`, `whiten`, `robust` or `augment`, fitted inside each fold. May be a list."""
+    thin: Annotated[list[bool], BeforeValidator(_listed, bool | list[bool])] | None = None
+    """Fit a classifier on all doubtful rows and a weighted sample of the obvious ones."""
+    model: str | None = None
+    """The model's name or import path, when this entry has a name of your own."""
+    n_features: Counts | None = None
+    """Replaces the study's `n_features` for this model."""
+    jobs: Count = 1
+    """Spread the grid over this many jobs. The results are the same."""
+    max_members: Count = 6
+    """For `ensemble` only, the most models that it may blend."""
+
+
+class SplitKeys(FileKeys):
+    """What the rows and their folds depend on."""
+
+    target: Name
+    """The column of labels, or of values to fit."""
+    features: list[Name] = Field(min_length=1, max_length=1000)
+    """Each is the column of that name if there is one, or else an expression, such as `g-r` or `log10(Fh/Fs)`. At
+    most 1,000."""
+    task: str = "classification"
+    """`classification` or `regression`."""
+    positive: Annotated[list[Cell], Field(min_length=1), BeforeValidator(_listed, Cell | list[Cell])] | None = None
+    """This label, or these, against the rest. Without it every label is a class; of two classes, 1, true or else the
+    rarer is positive."""
+    where: str | None = None
+    """A row filter, such as `r < 20 and class != 'QSO'`."""
+    missing: list[Cell] | dict[Name, list[Cell]] = []
+    """More values that mean "not measured", as lists by column, or as one list for all but a class target."""
+    placeholders: bool = True
+    """Recognise the surveys' usual placeholders, such as -9999, or 99 in a magnitude."""
+    relabel: Annotated[dict[str, Cell | None], BeforeValidator(_text_keys)] = {}
+    """Old label to new label, which merges classes. `null` drops the rows."""
+    min_class_size: Whole = Field(0, ge=0)
+    """Drop the classes with fewer usable rows than this."""
+    max_per_class: Annotated[Count | None, Optional] = None
+    """Fit on a random sample of at most so many rows of each class. Every row is still scored, so rates and
+    probabilities are those of the whole table."""
+    group: Name | None = None
+    """A column, such as object or field, whose rows never straddle the split or a fold."""
+    split: Split = Field(default_factory=Split)
+    """How the test rows are drawn (below)."""
+    cv_folds: Whole = Field(5, ge=0, le=100)
+    """Folds of cross-validation on the training rows, 2 to 100. With 0 no champion is chosen."""
+    cv_scheme: Literal["stratified", "consecutive"] = "stratified"
+    """`stratified` (shuffled), or `consecutive` blocks of rows, as scikit-learn's plain `KFold` makes."""
+
+    @property
+    def classifying(self) -> bool:
+        return self.task == "classification"
+
+
+class ChoiceKeys(Section):
+    """What the champion depends on, beyond the fits."""
+
+    select_by: str | None = None
+    """`average_precision` (default), `roc_auc`, `f1` or `accuracy`; for regression `rms` (default), `mae`,
+    `sigma_mad` or `outlier_fraction`."""
+    operating_point: OperatingPoint = Field(default_factory=OperatingPoint)
+    """Where the threshold goes, for two classes (below). By default, at the best F1."""
+    simulated: bool = False
+    """Label every output as simulated. Set for you when a source is `simulated`."""
+    credit: str = ""
+    """Whom the data comes from, for the report."""
+
+
+Entries = Annotated[
+    dict[str, ModelEntry], Field(min_length=1), BeforeValidator(_entries, list[str] | dict[str, ModelEntry | None])
+]
+
+
+class Study(ChoiceKeys, SplitKeys):
+    """A study: `studies.<name>`"""
+
+    data: Sources
+    """A path, a glob, the name of an astroML loader, a source (below), or a list of these."""
+    test_data: Sources | None = None
+    """Test rows from other files instead of a split, in the same forms as `data`."""
+    n_features: Counts | None = None
+    """The number-of-colours grid, each entry meaning the first n features. By default, all of them."""
+    models: Entries | None = None
+    """Models by name or import path, each with its grid (below). By default, a short list that does well on most
+    catalogues."""
+    apply_to: dict[str, Survey] = {}
+    """Catalogues to score, by name (below)."""
+
+    @property
+    def sources(self) -> list[Source]:
+        return self.data + (self.test_data or [])
+
+
+class Config(Section):
+    """The top level"""
+
+    studies: dict[str, Study]
+    """The studies by name. Each name is a folder under `results/`, a target and an MLflow experiment."""
+    data_dirs: list[str] = ["../shared/data"]
+    """Folders searched, by checksum, before a download. astroML's data home and `downloads/` are always searched."""

@@ -1,0 +1,1 @@
+"""Errors, whole files, the layout of results, journals and workers."""

@@ -1,0 +1,68 @@
+"""Where a study's files live."""
+
+from pathlib import Path
+
+RESULTS = Path("results")
+INDEX = RESULTS / "index.html"
+LISTED = RESULTS / ".listed"  # made by the job that has the index and the marks brought up to date
+CACHE = Path(".snakemake/skysieve")
+RULES = ("all", "fetch", "split", "fit", "evaluate", "plot", "report", "apply", "join", "track", "mark_results")
+FORMAT_VERSION = 2  # of summary.json and the saved model
+
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# The folder with the Snakefile: inside the package when installed from a wheel, else the checkout.
+WORKFLOW = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parents[1]
+
+
+def account_of(table: Path) -> Path:
+    """The counts that go with a scored table."""
+    return table.with_name(f"{table.name}.json")
+
+
+def journal_of(record: Path) -> Path:
+    return record.with_suffix(".journal")
+
+
+class Folder:
+    """results/<study>. The rules make one for the name "{study}", so both sides agree on every path."""
+
+    def __init__(self, study: str) -> None:
+        self.root = RESULTS / study
+        self.work = self.root / "work"
+        self.fetched = self.work / "fetch"
+        self.dataset = self.work / "split"
+        self.evaluation = self.work / "evaluate"
+        self.plotted = self.work / "plot"
+        self.captions = self.plotted / "captions.json"
+        self.tracked = self.work / "tracked.json"
+        self.leaderboard = self.root / "leaderboard.csv"
+        self.summary = self.root / "summary.json"
+        self.model = self.root / "model"
+        self.figures = self.root / "figures"
+        self.report = self.root / "report.html"
+        self.scored = self.root / "scored"
+        self.out_of_date = self.root / "OUT_OF_DATE.txt"
+        self.origin = self.work / "config.txt"
+        # What users get from each rule. See delivery.py.
+        self.results = {
+            "evaluate": (self.leaderboard, self.summary, self.model),
+            "plot": (self.figures,),
+            "report": (self.report,),
+        }
+
+    def draft(self, result: Path) -> Path:
+        """Where a result is made, and where later stages read it."""
+        return self.work / next(rule for rule, paths in self.results.items() if result in paths) / result.name
+
+    def record(self, rule: str, part: str = "") -> Path:
+        return self.work / "done" / (f"{rule}-{part}.json" if part else f"{rule}.json")
+
+    def tile(self, part: str) -> Path:
+        return self.work / "apply" / f"{part}.parquet"
+
+    def fit(self, part: str) -> Path:
+        return self.work / "fit" / part
+
+    def log(self, rule: str, part: str = "") -> Path:
+        return self.root / "logs" / self.record(rule, part).with_suffix(".log").name

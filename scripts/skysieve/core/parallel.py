@@ -1,0 +1,45 @@
+"""Make the most of a job's cores."""
+
+import atexit
+import gc
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+_function: Any = None
+
+
+def calm_collector() -> None:
+    """At its usual pace the garbage collector takes a third of the time of the imports, and as much again at exit."""
+    gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
+
+
+def _call(task: Any) -> Any:
+    return _function(task)
+
+
+def ordered_map(function: Callable[[Any], T], tasks: Iterable[Any], workers: int, fork: bool = True) -> Iterator[T]:
+    """
+    Results in order, with few in flight. The workers are forked, so they inherit the function, its
+    data and the imported libraries, none of which is pickled or loaded again. A function that spends
+    its time outside the interpreter can have threads instead, which do not copy tasks and results either.
+    """
+    if workers <= 1:
+        yield from map(function, tasks)
+        return
+    if fork:
+        global _function
+        _function, function = function, _call
+    with ProcessPoolExecutor(workers, get_context("fork")) if fork else ThreadPoolExecutor(workers) as pool:
+        pool.submit(int).result()  # forks now: `tasks` may start threads, and a fork could catch one in a lock
+        waiting: deque[Future[T]] = deque()
+        for task in tasks:
+            waiting.append(pool.submit(function, task))
+            if len(waiting) > 3 * workers:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

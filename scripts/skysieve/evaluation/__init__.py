@@ -1,1 +1,0 @@
-"""The evaluate stage: leaderboard, champion and summary."""

@@ -1,1 +1,0 @@
-"""The fit stage: one model over its grid, feature counts and folds."""

@@ -1,1 +1,0 @@
-"""What the Snakefile needs. Imports nothing beyond Snakemake's own dependencies."""

@@ -1,1 +1,0 @@
-"""The plot stage. Figures read results and never fit."""

@@ -1,1 +1,0 @@
-"""Catalogue files, read in batches of Arrow columns."""

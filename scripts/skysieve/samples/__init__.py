@@ -1,0 +1,1 @@
+"""The labelled rows with their targets, weights, groups and folds."""

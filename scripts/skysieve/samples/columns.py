@@ -1,0 +1,61 @@
+"""Which columns a study needs, under the names that its first file gives them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from skysieve.catalogues.formats import open_catalogue
+from skysieve.catalogues.source import Source
+from skysieve.catalogues.units import declared_units
+from skysieve.config.keys import SplitKeys
+from skysieve.config.specs import CatalogueFile
+from skysieve.core.errors import SieveError
+from skysieve.features.expressions import Tokens
+
+
+@dataclass
+class Columns:
+    target: str
+    features: list[Tokens]
+    where: Tokens | None
+    group: str | None
+    missing: dict[str, list[Any]]  # the config's values for each column, if it gives them by column
+    units: dict[str, str]
+
+    @classmethod
+    def of(cls, spec: SplitKeys, source: Source) -> "Columns":
+        missing: dict[str, list[Any]] = {}
+        for name, values in spec.missing.items() if isinstance(spec.missing, dict) else ():
+            missing.setdefault(source.column(name), []).extend(values)
+        return cls(
+            target=source.column(spec.target),
+            features=[Tokens.of_feature(text, source) for text in spec.features],
+            where=Tokens.of(spec.where, source) if spec.where else None,
+            group=source.column(spec.group) if spec.group else None,
+            missing=missing,
+            units=declared_units(source, spec.units),
+        )
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(dict.fromkeys(name for feature in self.features for name in feature.columns))
+
+    @property
+    def needed(self) -> list[str]:
+        others = [*(self.where.columns if self.where else []), *([self.group] if self.group else [])]
+        return list(dict.fromkeys([self.target, *self.inputs, *others]))
+
+
+def open_labelled(spec: SplitKeys, files: list[CatalogueFile]) -> tuple[Columns, list[Source]]:
+    """Open each file, and refuse all that its header shows to be wrong."""
+    head, *rest = files
+    first = open_catalogue(head.path, spec.columns, head.table, lambda each: Columns.of(spec, each))
+    columns = Columns.of(spec, first)
+    if leaks := [feature.text for feature in columns.features if columns.target in feature.columns]:
+        raise SieveError(f"The target '{columns.target}' is among the features, in '{leaks[0]}'. Take it out of them.")
+    for expression in filter(None, [*columns.features, columns.where]):
+        expression.parse()
+
+    def needs(source: Source) -> list[str]:
+        return list(map(source.column, columns.needed))
+
+    return columns, [first, *(open_catalogue(file.path, spec.columns, file.table, needs) for file in rest)]

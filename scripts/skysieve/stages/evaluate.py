@@ -1,0 +1,60 @@
+"""The evaluate stage. The champion, its calibration and its threshold come from out-of-fold scores alone."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from skysieve.candidates.candidate import Candidate, read_candidates, write_candidates
+from skysieve.candidates.demands import check_choice, task_of
+from skysieve.candidates.leaderboard import write_leaderboard
+from skysieve.champion.answer import answer
+from skysieve.config.specs import EvaluateSpec
+from skysieve.core.delivery import deliver
+from skysieve.core.errors import SieveError
+from skysieve.core.files import write_json, write_text
+from skysieve.core.layout import FORMAT_VERSION, Folder
+from skysieve.samples.dataset import Dataset
+
+
+def _crown(candidates: list[Candidate], data: Dataset, spec: EvaluateSpec, folder: Folder) -> dict[str, Any]:
+    """Only a champion needs the estimators' libraries and MLflow, which take seconds to import."""
+    from skysieve.champion.export import export
+    from skysieve.champion.selection import choose, examine, prepare
+
+    task = task_of(data)
+    winner = choose(candidates, task, data, spec)
+    champion = prepare(winner, task, data, spec)
+    export(champion, data.whole_columns, folder.draft(folder.model))
+    described, details = examine(champion, winner, candidates, data, task.metric(spec.select_by))
+    write_json(folder.evaluation / "diagnostics.json", details)
+    np.save(folder.evaluation / "test_scores.npy", task.calibrated(winner.test, champion.calibration).values)
+    point = champion.rule.operating_point()
+    return {"champion": described, "threshold": point and point["threshold"], "operating_point": point}
+
+
+def evaluate(spec: EvaluateSpec, folder: Folder) -> tuple[dict[str, Any], list[Candidate]]:
+    """Returns the summary, and the candidates in the leaderboard's order."""
+    data = Dataset.load(folder.dataset)
+    check_choice(spec, data)
+    candidates = [each for fit in spec.fits for each in read_candidates(fit)]
+    candidates.sort(key=lambda each: (each.model, each.place))
+    failed, task = [each for each in candidates if each.reason], task_of(data)
+    if len(failed) == len(candidates):
+        raise SieveError(f"No candidate could be fitted. {failed[0].name} failed with {failed[0].reason}")
+    summary: dict[str, Any] = {"format_version": FORMAT_VERSION, "study": folder.root.name, "answer": None}
+    summary |= {"simulated": spec.simulated, "credit": spec.credit, "select_by": task.metric(spec.select_by).name}
+    summary |= asdict(data.facts) | {"champion": None, "threshold": None, "operating_point": None}
+    if data.facts.cv_folds:
+        summary |= _crown(candidates, data, spec, folder)
+    else:
+        write_text(folder.draft(folder.model) / "README.txt", "With `cv_folds: 0` no champion is chosen or saved.\n")
+    if failed:
+        summary["warnings"].append(f"{len(failed)} of {len(candidates)} candidates failed; the leaderboard says why.")
+    summary |= {"candidates": len(candidates), "versions": spec.versions}
+    summary["answer"] = answer(task, summary)
+    write_leaderboard(candidates, spec.simulated, folder.draft(folder.leaderboard))
+    write_json(folder.draft(folder.summary), summary, indent=1)
+    write_candidates(candidates, folder.evaluation)
+    deliver(folder, "evaluate")
+    return summary, candidates

@@ -1,0 +1,60 @@
+"""The fit stage. Every candidate's figures are saved; scores and models only of those that could be chosen."""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from skysieve.candidates.candidate import Candidate, write_candidates
+from skysieve.candidates.demands import check_rows, task_of
+from skysieve.candidates.fitting import Fitting
+from skysieve.candidates.judge import Judged
+from skysieve.candidates.plane import plane_features, plane_rows
+from skysieve.candidates.sketch import sketch
+from skysieve.config.specs import FitSpec
+from skysieve.models.build import check_parameters
+from skysieve.samples.dataset import Dataset
+from skysieve.tasks.task import Task
+
+CHOSEN, DRAWN = "could be chosen", "is drawn"
+
+
+def _save(judged: Judged, task: Task, data: Dataset, roles: set[str]) -> None:
+    assert judged.test
+    candidate, fitted, arrays = judged.candidate, judged.fitted, dict[str, Any](test=judged.test.values)
+    if CHOSEN in roles and judged.out_of_fold:
+        arrays["out_of_fold"] = judged.out_of_fold.values
+        Path(f"{candidate.stem}.pkl").write_bytes(pickle.dumps(fitted))
+    if DRAWN in roles and task.classifying and data.train.X.shape[1] > 1:
+        grid, arrays["limits"] = plane_rows(data.train)
+        arrays["plane"] = task.from_estimator(fitted.outputs(grid, [candidate.params])[0]).values
+    np.savez(candidate.stem, **arrays)
+    if hasattr(fitted.estimator, "tree_") and fitted.scaler.kind == "none":
+        candidate.tree = sketch(fitted)
+
+
+def fit(spec: FitSpec, dataset: Path, out: Path, workers: int) -> list[Candidate]:
+    data, grid = Dataset.load(dataset), spec.grid
+    task = task_of(data)
+    check_parameters(grid.estimator, task.classifying, grid.axes)
+    check_rows(grid, data)
+    out.mkdir(parents=True, exist_ok=True)
+    candidates, replicates = [], dict[str, Any]()
+    # The leader by every metric is kept, so that changing `select_by` needs no new fit.
+    leaders: dict[tuple[str, str], Judged] = {}
+    for judged in Fitting(grid, task, data).run(grid.bundles()[spec.share :: grid.jobs], workers):
+        candidates.append(own := judged.candidate)
+        own.folder = str(out)
+        replicates |= {f"{own.place} {name}": each for name, each in judged.replicates.items()}
+        roles = [CHOSEN, DRAWN] if own.n_features == plane_features(grid.n_features) else [CHOSEN]
+        for metric in (each for each in task.metrics if each.selectable and not own.reason):
+            for role in roles:
+                rival = leaders.get((metric.name, role))
+                if rival is None or own.standing(metric) < rival.candidate.standing(metric):
+                    leaders[metric.name, role] = judged
+    for judged in {id(each): each for each in leaders.values()}.values():
+        _save(judged, task, data, {role for (_, role), leader in leaders.items() if leader is judged})
+    np.savez(out / "replicates", **replicates)
+    write_candidates(candidates, out)
+    return candidates

@@ -1,0 +1,1 @@
+"""What can be asked of a catalogue. Each task owns its predictions, metrics, decisions, columns and answer."""

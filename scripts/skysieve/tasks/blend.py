@@ -1,0 +1,42 @@
+"""The ensemble: a weighted mean of calibrated predictions, with weights from out-of-fold rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from skysieve.core.arrays import Array, evenly
+from skysieve.core.declared import declared
+from skysieve.stats.calibration import Curve
+from skysieve.tasks.task import Prediction, Task
+
+MOST_ROWS = 200_000
+
+
+@declared("blend")
+@dataclass
+class Blend:
+    weights: Array
+    curves: list[list[Curve]]  # of each member
+
+    def __call__(self, task: Task, members: Sequence[Prediction]) -> Prediction:
+        parts = zip(self.weights, members, self.curves, strict=True)
+        return task.prediction(np.sum([w * task.calibrated(each, curves).values for w, each, curves in parts], axis=0))
+
+
+def fit_blend(task: Task, y: Array, offered: Sequence[Prediction], weight: Array) -> tuple[Blend, list[int]]:
+    """The blend, and which of the offered members it takes."""
+    curves, rows = [task.calibration(y, each, weight) for each in offered], evenly(len(y), MOST_ROWS)
+    calibrated = [task.calibrated(each[rows], own) for each, own in zip(offered, curves, strict=True)]
+    weights = task.blend_weights(y[rows], calibrated, weight[rows])
+    used = np.flatnonzero(weights).tolist()
+    return Blend(weights[used], [curves[index] for index in used]), used
+
+
+def cross_blend(task: Task, y: Array, offered: Sequence[Prediction], weight: Array, fold: Array) -> Prediction:
+    """Out-of-fold predictions of the blend: no row is scored with weights or curves that saw its label."""
+    result = np.empty_like(offered[0].values)
+    for held in (fold == k for k in np.unique(fold)):
+        blend, used = fit_blend(task, y[~held], [each[~held] for each in offered], weight[~held])
+        result[held] = blend(task, [offered[index][held] for index in used]).values
+    return task.prediction(result)

@@ -1,0 +1,166 @@
+"""What a task must say about itself. No code outside this folder asks how many classes there are."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from skysieve.core.arrays import Array
+from skysieve.core.declared import declared
+from skysieve.core.errors import SieveError, suggest
+from skysieve.stats.calibration import Curve
+from skysieve.stats.evidence import Evidence
+from skysieve.stats.metrics import Tally
+
+
+@dataclass
+class Prediction:
+    """What a model says of each row. Each task has a type of its own, which gives `values` their meaning."""
+
+    values: Array
+
+    def __getitem__(self, rows: Array) -> Self:
+        return type(self)(self.values[rows])
+
+    def chosen(self) -> Array:
+        """By the estimator's own rule."""
+        return self.values
+
+
+class Labels(NamedTuple):
+    """A column of text."""
+
+    names: list[str]
+    codes: Array
+
+
+@dataclass
+class Outcome:
+    """Predictions beside the truth, with the rows as they are or as the bootstrap draws them."""
+
+    y: Array
+    prediction: Any
+    chosen: Array
+    rows: Tally
+    evidence: Evidence
+    _parts: dict[Any, Any] = field(default_factory=dict)
+
+    def part(self, work: Callable[["Outcome"], Any]) -> Any:
+        """A step that several metrics share, worked out once."""
+        if work not in self._parts:
+            self._parts[work] = work(self)
+        return self._parts[work]
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    measure: Callable[[Outcome], Array]  # a value for each replicate of `rows`
+    # From the outcome, the value and its replicates. By default, their percentiles.
+    interval: Callable[[Outcome, float, Array], tuple[float, float]] | None = None
+    lower_is_better: bool = False
+    selectable: bool = False
+    in_report: bool = True
+    applies: Callable[[Array], bool] = lambda y: True
+    label: str = ""
+
+    @property
+    def spoken(self) -> str:
+        return self.label or self.name.replace("_", " ")
+
+    @property
+    def merit(self) -> int:
+        """The sign that makes a larger value the better one."""
+        return -1 if self.lower_is_better else 1
+
+
+@declared("estimator's rule")
+@dataclass
+class Rule:
+    """How predictions become decisions. `fraction` is a survey's share of positives, where a task has those."""
+
+    def operating_point(self, fraction: float | None = None) -> dict[str, Any] | None:
+        return None
+
+    def decide(self, prediction: Prediction, fraction: float | None = None) -> tuple[Prediction, Array]:
+        """The prediction as it holds for such a survey, and what is chosen."""
+        return prediction, prediction.chosen()
+
+
+@dataclass
+class Task(ABC):
+    """To add one, write a module in this folder with a `@declared` subclass that sets `key`."""
+
+    class_names: list[str]
+
+    key: ClassVar[str]  # the config's `task`
+    classifying: ClassVar[bool] = False
+    has_threshold: ClassVar[bool] = False
+    prediction: ClassVar[type[Prediction]]
+    metrics: ClassVar[Sequence[Metric]]
+    default_metric: ClassVar[str]
+    number_format: ClassVar[str] = "%#.3g"
+
+    @classmethod
+    def suits(cls, class_names: list[str]) -> bool:
+        return True
+
+    @classmethod
+    def metric(cls, select_by: str | None) -> Metric:
+        offered = {each.name: each for each in cls.metrics if each.selectable}
+        if (name := select_by or cls.default_metric) not in offered:
+            raise SieveError(f"select_by cannot be '{name}' for {cls.key}. {suggest(name, offered)}")
+        return offered[name]
+
+    def require_threshold(self, key: str) -> None:
+        if not self.has_threshold:
+            raise SieveError(f"`{key}` needs two classes. Name one as `positive`, or leave it out.")
+
+    def from_estimator(self, output: Array) -> Prediction:
+        """`output` is a regressor's predictions, or a classifier's column for each class."""
+        return self.prediction(output)
+
+    def strata(self, y: Array) -> Array:
+        """What the split and the folds keep in proportion."""
+        return np.zeros(len(y), int)
+
+    def calibration(self, y: Array, prediction: Any, weight: Array) -> list[Curve]:
+        return []
+
+    def calibrated(self, prediction: Any, curves: list[Curve]) -> Prediction:
+        return prediction
+
+    def rule(self, y: Array, calibrated: Any, weight: Array, goal: dict[str, float]) -> Rule:
+        return Rule()
+
+    def counts(self, outcome: Outcome) -> dict[str, int]:
+        """Leaderboard columns that have no interval."""
+        return {}
+
+    def curves(self, y: Array, prediction: Any, weight: Array) -> list[dict[str, Any]]:
+        return []
+
+    def examine(self, outcome: Outcome, features: Mapping[str, Array]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """More on the champion's test rows, for the summary and for the figures. The best feature comes first."""
+        return {}, {}
+
+    @abstractmethod
+    def against_truth(self, y: Array, prediction: Any) -> list[tuple[Array, Array]]:
+        """Pairs of a truth and the score that should rise with it."""
+
+    @abstractmethod
+    def blend_weights(self, y: Array, calibrated: Sequence[Any], weight: Array) -> Array: ...
+
+    @abstractmethod
+    def given_away(self, ordered: Array) -> str | None:
+        """What a feature gives away, if the targets come in this order when sorted by it."""
+
+    @abstractmethod
+    def columns(self, prediction: Any, chosen: Array) -> dict[str, Array | Labels]:
+        """Those of a scored table."""
+
+    @abstractmethod
+    def answer(self, summary: Mapping[str, Any]) -> str:
+        """The champion's figures, to follow "On 2,500 test objects"."""

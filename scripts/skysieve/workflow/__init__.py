@@ -1,0 +1,1 @@
+"""The plan, fingerprints and resources. The only folder that imports Snakemake."""

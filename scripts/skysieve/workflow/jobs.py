@@ -1,0 +1,192 @@
+"""A study's jobs: what each comes after, what it leaves, and its spec, which is all that its result depends on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from skysieve.catalogues import readme
+from skysieve.config import specs
+from skysieve.config.grid import Grid
+from skysieve.config.keys import ApplyKeys, ChoiceKeys, Section, Source, SplitKeys, Survey
+from skysieve.config.specs import CatalogueFile
+from skysieve.config.studies import Resolved
+from skysieve.core import own_code, records
+from skysieve.core.errors import SieveError, redact
+from skysieve.core.files import canonical, text_digest
+from skysieve.core.layout import Folder, account_of, journal_of
+from skysieve.tracking import state
+from skysieve.workflow.fingerprint import catalogues, code, estimator_code, versions
+
+NUMERIC = ("numpy", "scipy", "scikit-learn")
+
+
+@dataclass(eq=False)
+class Job:
+    rule: str
+    record: Path
+    log: Path
+    spec: Any
+    after: list["Job"]
+    leaves: list[Path]
+
+    @cached_property
+    def text(self) -> str:
+        return canonical(self.spec.model_dump(mode="json"))
+
+    @property
+    def survey(self) -> Path | None:
+        return self.spec.file.path if self.rule == "apply" else None
+
+
+def _made_with(code_digest: str, *libraries: str) -> dict[str, Any]:
+    return {"code": code_digest, "versions": versions(*libraries)}
+
+
+def _slice(section: Section, keys: type[Section]) -> dict[str, Any]:
+    return {name: getattr(section, name) for name in keys.model_fields}
+
+
+def _local_files(source: Source) -> list[CatalogueFile]:
+    return [
+        CatalogueFile(path=file, table=source.table, source=str(file), readme=text_digest(readme.description(file)))
+        for file in catalogues(str(source.path))
+    ]
+
+
+def _pinned(source: Source) -> list[Any]:
+    if not source.path:
+        return [source.model_copy(update={"url": source.url and redact(source.url)})]
+    return [file.model_copy(update={"sha256": records.content(file.path)}) for file in _local_files(source)]
+
+
+class StudyJobs:
+    """Each is worked out when it is first asked for, so a fault in one study or survey does not stop another."""
+
+    def __init__(self, name: str, study: Resolved) -> None:
+        self.name, self.study, self.keys, self.folder = name, study, study.keys, Folder(name)
+        self._surveys: dict[str, dict[tuple[str, str], Job]] = {}
+
+    def _job(self, rule: str, spec: specs.Spec, after: list[Job], *leaves: Path, part: str = "") -> Job:
+        record = self.folder.record(rule, part)
+        made = [*leaves, journal_of(record), *self.folder.results.get(rule, ())]
+        return Job(rule, record, self.folder.log(rule, part), spec, after, made)
+
+    @cached_property
+    def fetch(self) -> Job:
+        data, test_data = (
+            [f for each in role or () for f in _pinned(each)] for role in (self.keys.data, self.keys.test_data)
+        )
+        spec = specs.FetchSpec(**_made_with(code("fetch")), data=data, test_data=test_data)
+        return self._job("fetch", spec, [], self.folder.fetched)
+
+    @cached_property
+    def split(self) -> Job:
+        spec = specs.SplitSpec(**_made_with(code("split")), **_slice(self.keys, SplitKeys))
+        return self._job("split", spec, [self.fetch], self.folder.dataset)
+
+    def _fit(self, grid: Grid, share: int) -> tuple[str, Job]:
+        estimator, part = (
+            str(grid.model.estimator(self.keys.classifying)),
+            f"{grid.name}+{share}" if grid.jobs > 1 else grid.name,
+        )
+        made_with = _made_with(estimator_code(estimator), *NUMERIC, *own_code.distributions(estimator))
+        spec = specs.FitSpec(**made_with, grid=grid, share=share)
+        return part, self._job("fit", spec, [self.split], self.folder.fit(part), part=part)
+
+    @cached_property
+    def fits(self) -> dict[str, Job]:
+        grids = [grid for _, grid in sorted(self.study.grids.items())]
+        return dict(self._fit(grid, share) for grid in grids for share in range(min(grid.jobs, len(grid.bundles()))))
+
+    @cached_property
+    def evaluate(self) -> Job:
+        spec = specs.EvaluateSpec(
+            **_made_with(code("evaluate"), *NUMERIC, "lightgbm"),
+            **_slice(self.keys, ChoiceKeys),
+            fits=list(map(self.folder.fit, self.fits)),
+            max_members=self.study.max_members,
+        )
+        return self._job("evaluate", spec, list(self.fits.values()), self.folder.evaluation)
+
+    @cached_property
+    def plot(self) -> Job:
+        spec = specs.Spec(**_made_with(code("plot"), "matplotlib"))
+        return self._job("plot", spec, [self.evaluate], self.folder.plotted)
+
+    @cached_property
+    def report(self) -> Job:
+        spec = specs.Spec(**_made_with(code("report", "report/*.j2")))
+        return self._job("report", spec, [self.plot], self.folder.draft(self.folder.report))
+
+    @cached_property
+    def track(self) -> Job:
+        last = [self.report, *(self.maker(self.scored(survey)) for survey in sorted(self.keys.apply_to))]
+        logging = [self.fetch, self.split, *self.fits.values(), self.evaluate, self.plot, *last]
+        spec = specs.TrackSpec(
+            **_made_with(code("track")),
+            journals=[journal_of(job.record) for job in logging],
+            simulated=self.keys.simulated,
+            token=state.token(self.name),
+        )
+        return self._job("track", spec, last, self.folder.tracked)
+
+    def scored(self, survey: str) -> Path:
+        return self.folder.scored / f"{survey}.{self.keys.apply_to[survey].format}"
+
+    def _apply(self, part: str, survey: Survey, file: CatalogueFile, out: Path) -> Job:
+        keys = _made_with(code("apply")) | _slice(survey, ApplyKeys)
+        spec = specs.ApplySpec(**keys, file=file, out=out, is_tile="+" in part)
+        return self._job("apply", spec, [self.evaluate], out, account_of(out), part=part)
+
+    def _scoring(self, name: str) -> dict[tuple[str, str], Job]:
+        survey, out = self.keys.apply_to[name], self.scored(name)
+        files = [file for source in survey.data for file in _local_files(source)]
+        if out.exists() and any(out.samefile(file.path) for file in files):
+            raise SieveError(f"Scoring '{name}' would overwrite its own input, {out}. Give it another name.")
+        if len(files) == 1:
+            return {("apply", name): self._apply(name, survey, files[0], out)}
+        parts = {f"{name}+{index}": file for index, file in enumerate(files)}
+        tiles = {part: self._apply(part, survey, file, self.folder.tile(part)) for part, file in parts.items()}
+        spec = specs.JoinSpec(**_made_with(code("join")), pieces=[tile.spec.out for tile in tiles.values()], out=out)
+        joined = self._job("join", spec, list(tiles.values()), out, account_of(out), part=name)
+        return {("apply", part): tile for part, tile in tiles.items()} | {("join", name): joined}
+
+    def scoring(self, survey: str) -> dict[tuple[str, str], Job]:
+        """By rule and part. One file is scored in one job; several have one each, and the last job joins them."""
+        if survey not in self._surveys:
+            self._surveys[survey] = self._scoring(survey)
+        return self._surveys[survey]
+
+    def find(self, rule: str, part: str) -> Job:
+        if rule in ("apply", "join"):
+            return self.scoring(part.split("+")[0])[rule, part]
+        return self.fits[part] if rule == "fit" else getattr(self, rule)
+
+    def results(self) -> list[Path]:
+        """What users get."""
+        return [
+            *(path for each in self.folder.results.values() for path in each),
+            *map(self.scored, self.keys.apply_to),
+        ]
+
+    def maker(self, result: Path) -> Job:
+        if result.parent == self.folder.scored:
+            return next(reversed(self.scoring(result.stem).values()))
+        return next(getattr(self, rule) for rule, paths in self.folder.results.items() if result in paths)
+
+
+class Freshness:
+    """Which jobs are done, as of the first time that each is asked about."""
+
+    def __init__(self) -> None:
+        self._known: dict[Job, bool] = {}
+
+    def is_current(self, job: Job) -> bool:
+        if job not in self._known:
+            self._known[job] = (
+                all(map(self.is_current, job.after))
+                and all(map(Path.exists, job.leaves))
+                and records.holds(job.record, job.text, [each.record for each in job.after], job.survey)
+            )
+        return self._known[job]
