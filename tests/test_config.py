@@ -12,6 +12,7 @@ from skysieve.config.file import read_config
 from skysieve.config.studies import resolve
 from skysieve.core.errors import SieveError
 from skysieve.starter import write_starter
+from skysieve.workflow.jobs import StudyJobs
 from skysieve.workflow.preflight import check_names
 
 
@@ -112,3 +113,17 @@ def test_init_makes_colours_and_overwrites_nothing():
     assert yaml.safe_load(written)["studies"]["my_stars"]["features"] == ["u-g", "g-r", "r-i", "i-z", "r"]
     again = subprocess.run(command, capture_output=True, text=True)
     assert again.returncode and "exists already" in again.stderr and Path("config.yaml").read_text() == written
+
+
+def test_a_spec_reaches_its_job_as_it_was_written():
+    survey(100).to_csv("stars.csv", index=False)
+    keys = {"missing": [float("inf"), "-9", 0], "relabel": {2: None, True: "007"}, "positive": [False, 1.5]}
+    jobs = StudyJobs("study", study_spec(models={"logistic": {"C": float("inf"), "tol": "1e-3"}}, **keys))
+    for job in (jobs.fetch, jobs.split, jobs.fits["logistic"], jobs.evaluate):
+        assert type(job.spec).model_validate_json(job.text).model_dump() == job.spec.model_dump()
+
+
+def test_the_plan_needs_only_what_snakemake_has():
+    script = "import sys, skysieve.workflow.closing, skysieve.workflow.sizing; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
+    assert "pydantic" in loaded and not {"numpy", "pyarrow", "sklearn", "mlflow"} & set(loaded)

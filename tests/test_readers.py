@@ -53,6 +53,8 @@ FORMS = {
     "commented row": text() + "#1,2,3,STAR\n",
     "no units": HEADER + ",-,-,\n" + BODY,
     "totals": text() + "Total,53.375,52.252,\n",
+    "rdb": text("\t", rows=[ROWS[0], ["N", "N", "N", "S"], *ROWS[1:]]),
+    "bars all round": "".join(f"| {line} |\n" for line in text(" | ").splitlines()),
     "units": HEADER + ",mag,mag,\n" + BODY,
     "vizier": "#INFO\tx\n\n" + text("\t", rows=[ROWS[0], [" ", "mag", "mag", " "], ["---"] * 4, *ROWS[1:]]) + "\n",
     "joined files": HEADER + text(rows=ROWS[1:3]) + HEADER + text(rows=ROWS[3:]),

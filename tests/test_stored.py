@@ -106,6 +106,7 @@ def test_a_whole_folder_of_0_2_0_with_its_store(tmp_path):
     project.workflow = ROOT
     project.run()
     project.assert_tracked()
+    assert not list(project.path.glob("results/small/model/**/*.pkl"))
     assert next(run for run in project.runs() if run.info.run_id == noted).data.tags["mlflow.note.content"]
     for order in (["mlflow", "skysieve"], ["skysieve", "mlflow"]):
         lines = ["import pandas as pd", "survey, scores = pd.read_parquet('survey.parquet'), []"]

@@ -123,6 +123,7 @@ def test_a_target_in_cgs_units(size):
         (RNG.normal(-1, 0.4, ROWS), [-9] * 50, 50),
         (RNG.uniform(0.002, 0.3, ROWS), [0] * 300, 0),  # stars among galaxies
         (np.maximum(RNG.normal(0.3, 0.3, ROWS), 0), [], 0),
+        (np.maximum(RNG.exponential(0.01, ROWS) ** 2 * 300, 0.001).round(3), [0] * 400, 0),
         (RNG.integers(-1, 40, ROWS), [], 0),
         (RNG.normal(0.2, 0.02, ROWS), [0.8312] * 40, 0),  # a cluster's members
     ],

@@ -36,7 +36,7 @@ FORMATS: list[tuple[bytes, Callable[[Path], list[Source]]]] = [
     (rb"\s*# %ECSV", described.open_ecsv),
     (rb"(?is)(?!#)(.*?[\r\n])?Byte-by-byte Description", open_cds),
     (
-        rb"(\\[^\r\n]*+|\s++)*+\|[^\r\n]*\|\s*[\r\n](\|[^\r\n]*\s*[\r\n])*( |\Z)",
+        rb"(\\[^\r\n]*+|\s++)*+\|[^\r\n]*\|\s*[\r\n](\|[^\r\n]*\s*[\r\n]){0,3}( |\Z)",
         partial(described.open_ascii, "ipac"),
     ),
 ]

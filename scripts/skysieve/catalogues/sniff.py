@@ -14,7 +14,7 @@ from skysieve.core.errors import SieveError
 SEPARATORS = ("\t", ";", "|", ",", " ")  # in order of preference when two fit equally
 COMMA_NUMBER = r"[+-]?\d*,\d+([eE][+-]?\d+)?"
 COMMENT = r'[ \t]*"?#(?!N/A|DIV/0!|VALUE!|NUM!|REF!)'
-RULE = r"[-=+|,;\s]*[-=]{3}[-=+|,;\s]*"
+RULE = r"[-=+|,;\s]*[-=]{3}[-=+|,;\s]*|\d*[NS](\t\d*[NS])+"  # dashes, or an RDB table's line of types
 CUT_SHORT = r"(?i)QUERY_STATUS\W+OVERFLOW|truncated result"  # as TAP services and VizieR put it
 EMPTY = r'[ \t,;|"]*'
 UNIT = (

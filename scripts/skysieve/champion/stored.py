@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import yaml
+
 from skysieve.champion.champion import Champion
 from skysieve.core import declared
 from skysieve.core.errors import SieveError
@@ -11,10 +13,13 @@ from skysieve.tasks.registry import every_task
 
 
 def data_of(model: Path) -> Path:
-    """MLflow puts the folder that it is given inside its own `data`. In format 1 there was no such step."""
-    if not (found := next(model.glob("data/**/format.json"), None)):
+    """The folder that holds the champion, by the model's own MLmodel file."""
+    if not (model / "MLmodel").is_file():
         raise SieveError(f"{model} holds no model. Name a study's folder under results/, once it has a champion.")
-    return found.parent
+    flavour = yaml.safe_load((model / "MLmodel").read_bytes())["flavors"].get("python_function", {})
+    if not flavour.get("loader_module", "").startswith("skysieve."):
+        raise SieveError(f"{model} is an MLflow model, but not one of skysieve's.")
+    return model / flavour["data"]
 
 
 def write_champion(champion: Champion, data: Path) -> None:

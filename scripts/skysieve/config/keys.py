@@ -55,7 +55,12 @@ Optional = BeforeValidator(_none)
 
 class Section(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True, defer_build=True
+        extra="forbid",
+        frozen=True,
+        ser_json_inf_nan="constants",
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
     )
 
 

@@ -11,6 +11,7 @@ from skysieve.core.files import read_json, replacing, write_json
 from skysieve.core.layout import Folder
 
 LISTING = ".delivered.json"  # the files of a folder that are ours
+UNLISTED = ("data/champion.pkl", "data/format.json", "code/skysieve/")  # ours in a model that 0.2.0 left
 
 
 def _files_in(folder: Path) -> list[str]:
@@ -18,8 +19,14 @@ def _files_in(folder: Path) -> list[str]:
     return sorted(str(file) for file in found if "__pycache__" not in file.parts)
 
 
+def _delivered(folder: Path) -> list[str]:
+    if (folder / LISTING).exists():
+        return read_json(folder / LISTING)
+    return [name for name in _files_in(folder) if name.startswith(UNLISTED)]
+
+
 def _remove_leftovers(folder: Path, current: list[str]) -> None:
-    for name in set(read_json(folder / LISTING) if (folder / LISTING).exists() else ()) - set(current):
+    for name in set(_delivered(folder)) - set(current):
         (folder / name).unlink(missing_ok=True)
     write_json(folder / LISTING, current)
 

@@ -10,7 +10,7 @@ from skysieve.features import photometry
 
 NINES = (99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 99999, 999999)
 USUAL = (*NINES, *(-each for each in NINES), -32768, -2147483648)
-SHORT_NINES = (9.99, 9.999, -9.99, -9.999, -9.9)  # as likely to be measurements, unless they pile up
+DOUBTFUL = (9.99, 9.999, -9.99, -9.999, -9.9, 32767)  # as likely to be measurements, unless they pile up
 HUGE, LARGEST = 1e19, float(np.finfo(float).max)
 # The fill values of single and double precision, and netCDF's. Other huge placeholders are round numbers.
 FILLS = (3.4028235e38, 9.96921e36, LARGEST)
@@ -64,9 +64,9 @@ def _stands_out(hits: int, value: float, others: Array) -> bool:
 def _runs_of_nines(values: Array, others: Array) -> list[float]:
     """`others` are the values that are no run of nines. Both are sorted."""
     found, fine, size = [], _is_fine(others), np.abs(others).max(initial=0)
-    for value in (*USUAL, *SHORT_NINES):
+    for value in (*USUAL, *DOUBTFUL):
         near, hits = _count(others, value / 2, value * 1.5), _count(values, *exactly(value).ranges[0])
-        if value in SHORT_NINES:
+        if value in DOUBTFUL:
             taken = _stands_out(hits, value, others) or (near == 0 and hits >= 3)
         elif near:  # a rare neighbour does not make a spike ordinary, and less so the longer the run of nines
             taken = _stands_out(hits, value, others) or hits > (near + 2) * (20 if abs(value) < 999 else 1)
@@ -98,13 +98,17 @@ def _spike_outside(values: Array) -> float | None:
         end, hits = ordered[0], _count(values, ordered[0], ordered[0])
         rest = ordered[hits:]
         levels, counts = np.unique(rest[: max(len(rest) // 10, 20)], return_counts=True)
-        is_round = end % 1 == 0 or exactly(*SHORT_NINES, 9.9).mask(ordered[:1])[0]
+        is_round = end % 1 == 0 or exactly(*DOUBTFUL, 9.9).mask(ordered[:1])[0]
         if not is_round or len(np.unique(rest[:: 1 + len(rest) // 5000])) < 20:
             continue
         piles_up, gap = hits >= max(3, 3 * np.median(counts)), abs(rest[0] - end)
         if end < 0 <= rest.min() and (piles_up or end in (-1, -9) and _is_fine(rest)):
             return float(end)
-        if piles_up and gap > max(np.ptp(levels), 0) and (len(levels) > 1 or gap > 1):
+        if (
+            piles_up
+            and gap > max(np.ptp(levels), np.ptp(np.quantile(rest, [0.05, 0.95])) / 10)
+            and (len(levels) > 1 or gap > 1)
+        ):
             return float(end)
     return None
 
@@ -112,7 +116,7 @@ def _spike_outside(values: Array) -> float | None:
 def learn(name: str, values: Array, unit: str | None = None, subtracted: bool = False) -> Placeholders:
     """The placeholders of a feature's column. `subtracted` says that a feature is its difference from another."""
     values = np.sort(values[np.isfinite(values)])
-    others = values[~exactly(*USUAL, *SHORT_NINES).mask(values)]
+    others = values[~exactly(*USUAL, *DOUBTFUL).mask(values)]
     result = exactly(*_runs_of_nines(values, others))
     result.ranges += _huge(others)
     others = others[~result.mask(others)]

@@ -1,6 +1,7 @@
 """What every script does round its work: a quick start, a log, its record, and one clear message if it fails."""
 
 import os
+import signal
 import sys
 import traceback
 import warnings
@@ -36,6 +37,7 @@ def job(snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Journal]]:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     calm_collector()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends the job and its workers with no traceback
     # The rules' scripts have such names as split.py, and must not hide a user's module.
     sys.path[:] = [each for each in sys.path if Path(each).resolve() != WORKFLOW / "scripts"]
     make_importable()
@@ -50,8 +52,6 @@ def job(snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Journal]]:
             yield spec, Folder(snakemake.wildcards.study), journal
             journal.write(journal_of(done))
             write_json(done, made_from)
-        except KeyboardInterrupt:
-            status = 130
         except Exception as error:
             study = snakemake.wildcards.study
             message = redact(f"{ERROR}study '{study}': {_explain(error, path)}")

@@ -65,8 +65,9 @@ class Plan:
         self.config_file = os.path.relpath(files[-1])
         try:
             # Snakemake has merged the files that it was given into `config`, but lets a repeated key pass.
-            written = [read_config(path) for path in files][0]
-            update_config(written := {} if workflow.overwrite_configfiles else written, config)
+            first, *_ = map(read_config, files)
+            written = {} if workflow.overwrite_configfiles else first
+            update_config(written, config)
             keys, self.studies = resolve(written)
             check_names({name: self.studies[name] for name in keys.studies})
         except SieveError as error:
