@@ -21,6 +21,7 @@ from skysieve.core.quiet import quieten_mlflow
 
 FOLLOWED = "SKYSIEVE_FOLLOWED"  # tells the `track` jobs to leave the store to the follower
 POLL = 0.25  # seconds
+NICENESS = 5  # while fits fill the cores it gets a quarter of one, and it catches up in the gaps between them
 REST = 30  # after the store has failed
 
 
@@ -90,6 +91,7 @@ def follow() -> None:
     quieten_mlflow()
     import mlflow  # noqa: F401  (now, while the first jobs leave a core free)
 
+    os.nice(NICENESS)
     not_before = 0.0
     with suppress(OSError):  # a full disk: the receipts go on saying that tracking is behind
         while not finishing.wait(POLL):
