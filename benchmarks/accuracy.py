@@ -11,9 +11,11 @@ from measure import RIVALS, SCRATCH, empty, show, skysieve, timed
 from sklearn.metrics import average_precision_score, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
+from skysieve import load
+
 # An environment each: they need different versions of XGBoost, and AutoGluon would quietly go without it.
 PACKAGES = {
-    "autogluon": ["autogluon.tabular[lightgbm,catboost,xgboost]>=1.6,<1.7", "torch==2.13.0", "pyarrow"],
+    "autogluon": ["autogluon.tabular[lightgbm,catboost,xgboost,fastai]>=1.6,<1.7", "torch==2.13.0", "pyarrow"],
     "flaml": ["flaml[automl]>=2.8,<3", "pyarrow"],
 }
 
@@ -35,6 +37,14 @@ def measure(kind, y, scores):
     return average_precision_score(y if kind == "binary" else np.eye(scores.shape[1])[y], scores)
 
 
+def our_scores(folder, kind):
+    model, test = load(folder / "results/s"), folder / "test.parquet"
+    if kind == "regression":
+        return model.predict(test)["prediction"].to_numpy()
+    scores = model.predict_proba(test)[:, np.argsort(list(map(int, model.classes)))]
+    return scores[:, 1] if kind == "binary" else scores
+
+
 def _contest(tables, splits, tools, **more):
     total = dict.fromkeys(tools, 0)
     for name, (kind, frame) in tables.items():
@@ -48,10 +58,11 @@ def _contest(tables, splits, tools, **more):
             test.to_parquet(folder / "test.parquet", index=False)
             for tool in tools:
                 if tool == "skysieve":
-                    cost, scores = skysieve(folder, {"s": study}), "results/s/work/evaluate/test_scores.npy"
+                    cost, scores = skysieve(folder, {"s": study}), our_scores(folder, kind)
                 else:
-                    cost, scores = timed([python_of(tool), RIVALS / "automl.py", tool, kind], folder), f"{tool}.npy"
-                results[tool].append((measure(kind, test["y"], np.load(folder / scores)), cost.seconds))
+                    cost = timed([python_of(tool), RIVALS / "automl.py", tool, kind], folder)
+                    scores = np.load(folder / f"{tool}.npy")
+                results[tool].append((measure(kind, test["y"], scores), cost.seconds))
         for tool, rows in results.items():
             scores, seconds = np.array(rows).T
             total[tool] += np.median(seconds)

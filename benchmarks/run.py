@@ -3,6 +3,8 @@
 import argparse
 
 from accuracy import accuracy, robustness
+from choice import choice
+from gaps import gaps, lost_band
 from kernels import kernels
 from readers import readers
 from scale import breadth, growth, intervals
@@ -15,6 +17,9 @@ EVERY = (
     studies,
     accuracy,
     robustness,
+    gaps,
+    lost_band,
+    choice,
     scoring,
     formats,
     growth,

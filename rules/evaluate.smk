@@ -16,6 +16,7 @@ rule evaluate:
         paths.log("evaluate"),
     conda:
         "../envs/skysieve.yaml"
+    threads: effort.up_to(2)
     resources:
         mem_mb=sizing.memory(sizing.dataset_mb, 40),
         runtime=sizing.minutes(sizing.dataset_mb, 0.1),

@@ -53,7 +53,7 @@ def test_whole_numbers_masks_units_and_long_ids():
     )
     for each in (table, QTable(table)):
         pd.testing.assert_frame_equal(model.predict(each), expected)
-    assert expected["reason"][2] == "missing a" and model.predict(table, keep=["id"])["id"][0] == 2**62 + 1
+    assert expected["missing"][2] == "a" and model.predict(table, keep=["id"])["id"][0] == 2**62 + 1
     assert table["A"].unit == "mJy" and table.colnames == ["A", "b", "id"]
 
 
@@ -62,7 +62,7 @@ def test_probabilities_and_the_fitted_estimators():
         y=lambda f: np.where(f["id"] % 4, f["y"], 2), b=lambda f: f["b"] + 3 * (f["id"] % 4 == 0)
     )
     model = Study(frame, models=["qda"], n_features=[2]).model()
-    frame.loc[0, "a"] = -9999
+    frame.loc[0, ["a", "b"]] = frame.loc[1, "a"] = -9999
     probabilities, scored = model.predict_proba(frame), model.predict(frame)
     np.testing.assert_array_equal(probabilities, scored[[f"probability_{name}" for name in model.classes]])
     assert np.isnan(probabilities[0]).all() and probabilities[1:].sum(axis=1) == pytest.approx(1)

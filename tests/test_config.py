@@ -5,13 +5,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import Project, dataset, shared, study_spec, survey
-from test_readers import CATALOGUES
+from helpers import Project, study_spec, survey
 
 from skysieve.config.file import read_config
 from skysieve.config.studies import resolve
 from skysieve.core.errors import SieveError
-from skysieve.starter import write_starter
 from skysieve.workflow.jobs import StudyJobs
 from skysieve.workflow.preflight import check_names
 
@@ -93,26 +91,6 @@ def test_configfile_builds_its_own_studies_from_anywhere(tmp_path):
     Path("my.yaml").write_bytes(("\ufeff" + yaml.safe_dump(json.loads(other)).replace("\n", "\r\n")).encode())
     assert {job.split()[1] for job in project.jobs("-n", "--configfile", "my.yaml")} == {"my-study"}
     assert "fit my-study knn" in project.jobs("-n", "my-study", "--directory", tmp_path, "--configfile", "my.yaml")
-
-
-@pytest.mark.parametrize("name", CATALOGUES)
-def test_the_starter_config_fits_each_real_catalogue(name):
-    rows, target, _ = CATALOGUES[name]
-    write_starter(shared(f"catalogues/{name}"), target, None, None, Path("config.yaml"))
-    (study,) = yaml.safe_load(Path("config.yaml").read_text())["studies"].values()
-    facts = dataset(**study).facts
-    assert facts.rows["read"] == rows and facts.rows["used"] > 0.7 * rows
-    assert not {"ra", "dec", "objid", "plate"} & {feature.lower() for feature in study["features"]}
-
-
-def test_init_makes_colours_and_overwrites_nothing():
-    survey().to_csv("my stars.csv", index=False)
-    command = [Path(sys.executable).with_name("skysieve"), "init", "my stars.csv", "--target", "CLASS"]
-    subprocess.run(command, check=True)
-    written = Path("config.yaml").read_text()
-    assert yaml.safe_load(written)["studies"]["my_stars"]["features"] == ["u-g", "g-r", "r-i", "i-z", "r"]
-    again = subprocess.run(command, capture_output=True, text=True)
-    assert again.returncode and "exists already" in again.stderr and Path("config.yaml").read_text() == written
 
 
 def test_a_spec_reaches_its_job_as_it_was_written():

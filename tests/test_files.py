@@ -17,11 +17,11 @@ from astropy.coordinates import SkyCoord
 from astropy.io import fits, votable
 from astropy.table import MaskedColumn, QTable, Table
 from astropy.time import Time
-from helpers import Study, shared, two_classes
+from helpers import Study, two_classes
 
 from skysieve.catalogues import lines
 from skysieve.core.errors import SieveError
-from skysieve.starter import write_starter
+from skysieve.starter.writing import write_starter
 
 ROWS = 120
 PLAIN = two_classes(ROWS)
@@ -37,10 +37,12 @@ def assert_whole(study, data, gaps=()):
     """As a survey, and as a labelled table."""
     scored, account = study.score(data, keep=["b"])
     assert account["rows"] == len(scored) == ROWS
-    assert np.flatnonzero(scored["probability"].is_null()).tolist() == list(gaps)
+    assert np.flatnonzero(scored["missing"].is_valid()).tolist() == list(gaps)
     np.testing.assert_allclose(np.delete(scored[0], gaps), PLAIN["b"].drop(list(gaps)), atol=0.006)
-    rows = Study(data).summary["rows"]
-    assert (rows["read"], rows["used"], sum(rows["dropped"].values())) == (ROWS, ROWS - len(gaps), len(gaps))
+    summary = Study(data).summary
+    assert summary["rows"]["read"] == ROWS
+    assert summary["n_incomplete"] + summary["rows"]["dropped"].get("no feature", 0) == len(gaps)
+    assert summary["rows"]["used"] + sum(summary["rows"]["dropped"].values()) == ROWS
 
 
 # Random tables, written by each format's usual library
@@ -119,11 +121,12 @@ def test_a_random_table_comes_back_whole(name, seed, monkeypatch):
     for index, rows in enumerate(np.array_split(np.arange(len(table)), 1 + seed // 2)):
         files.append(f"{index}{name}")
         write(table[rows], files[-1])
-    study, incomplete = Study(files), (table["a"].mask | table["b"].mask).sum()
-    assert study.summary["rows"]["read"] == len(table) == study.summary["rows"]["used"] + incomplete
+    study, empty = Study(files), (table["a"].mask & table["b"].mask).sum()
+    assert study.summary["rows"]["read"] == len(table) == study.summary["rows"]["used"] + empty
     scored, account = study.score(files, keep=table.colnames)
     assert scored.select(table.colnames).to_pydict() == as_arrow(table).to_pydict()
-    assert account["rows"] == len(table) and sum(account["not_scored"].values()) == incomplete
+    assert account["rows"] == len(table) and sum(account["not_scored"].values()) == empty
+    assert account["incomplete"] == (table["a"].mask | table["b"].mask).sum()
 
 
 # FITS and VOTable
@@ -319,14 +322,6 @@ def test_odd_columns_stop_nothing(study, name):
     assert_whole(study, name)
 
 
-def test_init_on_a_table_that_has_both_magnitudes_and_colours():
-    names = shared("data/SDSS_MGS.test").read_text().split("\n")[0].lstrip("#").split()
-    for name, columns in (("test", None), ("train", names)):
-        write_starter(shared(f"data/SDSS_MGS.{name}"), "zs", None, columns, Path(f"{name}.yaml"))
-        (config,) = yaml.safe_load(Path(f"{name}.yaml").read_text())["studies"].values()
-        assert Study(**config, models=["baseline"]).summary["rows"]["used"] == 5000
-
-
 # Tiles and kept columns
 
 LONG = 1237648720693755918
@@ -371,7 +366,7 @@ def test_kept_values_that_differ_stay_different(study, written, kept, block, mon
 def test_nulls_read_back_from_fits_in_astropy_and_here(study):
     kept = {"small": pa.array([None, 5], pa.uint64()), "large": pa.array([None, 2**64 - 2], pa.uint64())}
     kept |= {"ok": pa.array([None, False]), "n": pa.array([None, 3], pa.uint16())}
-    pq.write_table(pa.table(kept | {"a": [None, 4.0], "b": [0.0, 0.0]}), "t.parquet")
+    pq.write_table(pa.table(kept | {"a": [None, 4.0], "b": [None, 0.0]}), "t.parquet")
     path, _ = study.score("t.parquet", keep=list(kept), format="fits")
     table = Table.read(path)
     assert all(table[name].tolist() == each.to_pylist() for name, each in kept.items())

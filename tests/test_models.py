@@ -8,7 +8,7 @@ from sklearn.neighbors import KernelDensity
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from skysieve.champion.member import member_of
+from skysieve.champion.member import form_of, member_of
 from skysieve.config.models import MODELS
 from skysieve.core import declared
 from skysieve.models import bayes, fitted, library_forms, network, ridge, svm
@@ -26,7 +26,7 @@ INEXACT += [svm.LinearSVM(class_weight=None), svm.KernelSVM(class_weight=None)]
 
 
 def fit(name, point, X, y, n_classes):
-    return fitted.fit(name, point, X.shape[1], X, y, np.ones(len(y)), n_classes > 0)
+    return fitted.fit(name, point, (X, y, np.ones(len(y))), n_classes > 0)
 
 
 def blobs(n, classes=2, seed=0, rare=0.2):
@@ -164,6 +164,21 @@ def test_the_kernels_for_many_rows_change_no_score(name, constant, n_classes, mo
     monkeypatch.setattr(library_forms, "WORTH_KERNELS", 0)
     np.testing.assert_allclose(member(rows), plain(result.estimator, rows), atol=1e-12)
     assert member.form._masks if name == "lightgbm" else member.form._packed
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", ["extra_trees", "random_forest", "lightgbm"])
+def test_the_kernels_route_gaps_as_the_libraries_do(name, seed, n_classes, monkeypatch):
+    """The first feature has telling gaps while it is fitted, the second idle ones, and the third none."""
+    (X, y), rng = problem(n_classes, 900), np.random.default_rng(seed)
+    rows = np.where(rng.random(X.shape) < 0.3, np.nan, X)
+    X[(y > np.median(y)) & (rng.random(900) < 0.5), 0] = X[rng.random(900) < 0.2, 1] = np.nan
+    estimator = build(name, n_classes > 0, {"n_estimators": 15, "random_state": seed}).fit(X, y)
+    monkeypatch.setattr(library_forms, "WORTH_KERNELS", 0)
+    form = form_of(estimator, None, {})
+    np.testing.assert_allclose(form(rows), plain(estimator, rows), atol=1e-12)
+    assert form._masks if name == "lightgbm" else form._packed
 
 
 @pytest.mark.parametrize(

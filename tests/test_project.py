@@ -48,7 +48,7 @@ def test_the_config_reference_is_current():
     assert all(path.read_text() == text for path, text in maker["files"]().items()), "run docs/make_reference.py"
 
 
-@pytest.mark.parametrize("name", ["config.yaml", "resources/lecture.yaml"])
+@pytest.mark.parametrize("name", ["config.yaml", "resources/lecture.yaml", "resources/chandra.yaml"])
 def test_the_schema_passes_our_own_configs_and_not_a_misspelt_one(name):
     schema = jsonschema.Draft202012Validator(json.loads((ROOT / "resources/config.schema.json").read_text()))
     schema.validate(config := yaml.safe_load((ROOT / name).read_text()))
@@ -63,7 +63,7 @@ LAYERS = (
 
 def test_each_folder_imports_only_from_those_before_it():
     layers = LAYERS.split()
-    assert {each.parent.name for each in PACKAGE.glob("*/__init__.py")} == {*layers, "scoring"}
+    assert {each.parent.name for each in PACKAGE.glob("*/__init__.py")} == {*layers, "scoring", "starter"}
     for index, layer in enumerate(layers):
         for file in (PACKAGE / layer).rglob("*.py"):
             names = [name.split(".") for name in imported_by(file, PACKAGE.parent)]

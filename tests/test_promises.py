@@ -254,7 +254,7 @@ def test_declared_units_are_converted(form):
         open(name, "w").writelines([header, ",[mJy],,\n", *rows])  # noqa: SIM115
     same, converted = (study.score(each)[0].to_pandas() for each in ("jy.fits", name))
     pd.testing.assert_frame_equal(converted, same)
-    assert same["reason"][0] == "missing a"
+    assert same["missing"][0] == "a"
 
 
 def test_units_among_labelled_files_and_units_that_do_not_fit():

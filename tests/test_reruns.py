@@ -95,7 +95,7 @@ def test_config_edits(project, change, jobs):
             {f"{rule} {study}" for rule in ("report", "track") for study in ("small", "other")},
         ),
         ("tracking/publish.py", {"track small", "track other"}),
-        ("champion/survey.py", {"apply small", "track small"}),
+        ("stages/apply.py", {"apply small", "track small"}),
         ("tasks/two_classes.py", {"split small", "split other"} | FITS | LATER | OTHER),
         ("models/svm.py", FITS | LATER | OTHER),
         ("models/sweeps.py", FITS | LATER | OTHER),

@@ -29,14 +29,16 @@ def score(model, path, out="out.parquet", keep=(), fraction=None, workers=1):
 def test_every_row_comes_back_in_order_with_a_score_or_a_reason(model):
     frame = survey(50, seed=2).astype({"g": object})
     frame.loc[1:5, "g"] = [None, 99.0, "faint", 5.0, 1e39]
+    frame.loc[6:7, list("uriz")], frame.loc[7, "g"] = np.nan, "faint"
     frame.to_csv("in.csv", index=False)
     account = score(model, "in.csv", keep=["ID"])
     out = pq.read_table("out.parquet").to_pydict()
     assert list(out)[:3] == ["id", "probability", "selected"] and out["id"] == list(range(50))
-    assert out["reason"][:6] == [None, "missing g", "missing g", "text in g", None, "missing g"]
+    assert out["missing"][:7] == [None, "g", None, "g", None, "g", "r, u, i, z"]
+    assert out["reason"][:9] == [None] * 6 + ["missing r", "text in g", None]
     assert [each is None for each in out["probability"]] == [each is not None for each in out["reason"]]
-    assert out["outside_training"][:5] == [False, None, None, None, True]
-    assert account["rows"] == 50 and account["not_scored"] == {"missing g": 3, "text in g": 1}
+    assert out["outside_training"][:5] == [False, False, True, False, True]
+    assert account["rows"] == 50 and account["not_scored"] == {"missing r": 1, "text in g": 1}
 
 
 @pytest.mark.parametrize("form", ["parquet", "fits", "csv"])
@@ -67,7 +69,7 @@ def test_a_kept_column_takes_the_type_that_its_last_row_needs(model, last, kind,
 def test_ids_and_text_survive_in_every_format(model, form):
     kept = {"long": [2**63 - 1, 1237648704577142823], "longer": [2**64 - 2, 3], "longest": [10**25 + 1, 1]}
     kept |= {"zeros": ["007", "010"], "name": ["=HYPERLINK(1)", "a, b"], "ra": [-1.5, 2.25]}
-    survey(2).assign(**kept, u=[20.0, np.nan], selected=[1, 2]).to_csv("in.csv", index=False)
+    survey(2).assign(**kept, **dict.fromkeys("uri", [20.0, np.nan]), selected=[1, 2]).to_csv("in.csv", index=False)
     score(model, "in.csv", f"out.{form}", [*kept, "selected"])
     if form == "fits":
         table = Table.read("out.fits", character_as_bytes=False)
@@ -77,7 +79,7 @@ def test_ids_and_text_survive_in_every_format(model, form):
     if form == "csv":
         kept["name"][0] = "'=HYPERLINK(1)"
     assert {name: list(map(str, out[name])) for name in kept} == {k: list(map(str, v)) for k, v in kept.items()}
-    assert pd.isna(out["probability"][1]) and out["reason"][1] == "missing u" and "input_selected" in out
+    assert pd.isna(out["probability"][1]) and out["reason"][1] == "missing r" and "input_selected" in out
 
 
 def test_positive_fraction_matches_the_survey():
@@ -111,7 +113,7 @@ def test_the_registered_model_gives_what_apply_wrote(project):
     """
     subprocess.run([sys.executable, "-c", script], cwd=project.path, check=True)
     written = pd.read_parquet(project.path / "results/small/scored/survey.parquet")
-    again = pd.read_parquet(project.path / "again.parquet").astype({"reason": written["reason"].dtype})
+    again = pd.read_parquet(project.path / "again.parquet").astype(written.dtypes[["reason", "missing"]])
     pd.testing.assert_frame_equal(again, written.drop(columns="id"))
 
 

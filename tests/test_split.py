@@ -52,9 +52,10 @@ def test_rows_are_accounted_for_and_no_placeholder_enters():
     frame.loc[8:9, "class"] = ["", None]
     saved(frame)
     data = dataset(where="id < 2900")
-    dropped = {"excluded by where": 100, "missing class": 2, "missing r": 1, "missing u": 7}
-    assert data.facts.rows == {"read": 3000, "used": 2890, "dropped": dropped}
-    assert np.abs(np.vstack([data.train.X, data.test.X])).max() < 2 and not data.facts.warnings
+    dropped = {"excluded by where": 100, "missing class": 2}
+    assert data.facts.rows == {"read": 3000, "used": 2898, "dropped": dropped}
+    assert data.facts.n_incomplete == 6 and data.facts.undetected["u"]["rows"] == 2
+    assert np.nanmax(np.abs(np.vstack([data.train.X, data.test.X]))) < 10 and not data.facts.warnings
 
 
 @pytest.mark.parametrize(
@@ -81,16 +82,16 @@ def test_a_placeholder_is_told_from_an_ordinary_value(name, ordinary, value, is_
         assert mask[-1] == is_placeholder and not mask[:-3].any()
 
 
-def test_real_colours_made_from_placeholders_are_dropped():
+def test_real_colours_made_from_placeholders_are_gaps():
     path = shared("catalogues/Nair-Abraham-2010-edited-for-class-all.fits")
     data = dataset(data=str(path), target="CLASS", features=["UG", "GR", "RI", "IZ"], missing={"class": [-9]})
     X = np.vstack([data.train.X, data.test.X])
-    assert np.abs(X).max() < 30 and not (X == 0).all(axis=1).any() and len(X) > 13_500
+    assert np.nanmax(np.abs(X)) < 30 and not (X == 0).all(axis=1).any() and len(X) > 13_500
 
 
 def test_heavy_losses_are_announced():
     frame = survey()
-    frame.loc[:900, "u"] = np.nan
+    frame.loc[:900, list("ugriz")] = np.nan
     frame.loc[:30, "class"] = "ghost"
     saved(frame)
     assert [each[:22] for each in dataset().facts.warnings[:2]] == [
@@ -170,7 +171,7 @@ def test_the_cures_that_the_messages_offer_work():
     frame.loc[5:7, ["class", "g"]] = [["Star", 18], ["nova", 18], ["star", "faint"]]
     saved(frame)
     facts = dataset(relabel={"Star": "star"}, min_class_size=5, missing=["faint"]).facts
-    assert facts.rows["dropped"] == {"missing g": 1, "class below min_class_size": 1}
+    assert facts.rows["dropped"] == {"class below min_class_size": 1} and facts.n_incomplete == 1
     assert facts.class_names == ["star", "variable"]
 
 
@@ -202,6 +203,5 @@ def test_features_speak_the_language_of_where_and_are_saved_with_the_model(featu
 def test_a_feature_that_is_undefined_for_a_row_is_its_reason():
     frame = survey(600)
     study, undefined = Study(frame, target="class", features=["sqrt(r - 16)"]), (frame["r"] < 16).sum()
-    assert (
-        study.summary["rows"]["dropped"] == study.score(frame)[1]["not_scored"] == {"undefined sqrt(r - 16)": undefined}
-    )
+    assert study.summary["rows"]["dropped"] == {"no feature": undefined}
+    assert study.score(frame)[1]["not_scored"] == {"undefined sqrt(r - 16)": undefined}

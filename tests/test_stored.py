@@ -23,6 +23,7 @@ NAMES = [f"{task}-{name}" for task in ("two", "value") for name in MODELS if MOD
 NAMES += [
     "two-ensemble",
     "value-ensemble",
+    *(f"{task}-gaps" for task in ("two", "three", "value")),
     *(f"three-{name}" for name in ("lightgbm", "rbf_svm", "adaboost", "ensemble")),
 ]
 

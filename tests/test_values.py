@@ -47,7 +47,7 @@ def test_real_values_are_kept(case):
 
 def test_a_far_value_in_a_survey_is_scored_and_flagged():
     scored, _ = Study(two_classes(300)).score(pd.DataFrame({"a": 1.0, "b": [8, 50, 99, 100, 141, -9999]}))
-    assert scored["outside_training"].to_pylist() == [True] * 5 + [None]
+    assert scored["outside_training"].to_pylist() == [True] * 5 + [False] and scored["missing"][5].as_py() == "b"
 
 
 GAPS = {
@@ -67,7 +67,9 @@ def test_placeholders_are_gaps_and_are_listed(case):
     name, ordinary, special = GAPS[case]
     table = two_classes(ROWS).assign(**{name: among(ordinary, special)})
     study = Study(table, features=["a", name])
-    assert study.summary["rows"]["dropped"] == study.score(table)[1]["not_scored"] == {f"missing {name}": 60}
+    is_limit = 50 < np.mean(special) < 100
+    assert study.score(table)[1]["missing"] == ({} if is_limit else {name: 60})
+    assert [each["rows"] for each in study.summary["undetected"].values()] == [60] * int(is_limit)
     assert sum(study.summary["gaps"][name].values()) == 60
 
 
@@ -76,7 +78,7 @@ def test_two_placeholders_make_no_colour(bands):
     blue, red = bands
     study = Study(two_classes(ROWS).assign(**{blue: magnitudes(), red: magnitudes()}), features=[f"{blue}-{red}"])
     scored, _ = study.score(pd.DataFrame({blue: [0, -1, -9.999, 98.9, 19], red: [0, -1, -9.999, 98.93, 19]}))
-    assert scored["reason"].to_pylist() == [f"missing {blue}"] * 4 + [None]
+    assert scored["reason"].to_pylist() == [f"missing {blue}"] * 3 + ["not detected", None]
 
 
 def test_the_report_lists_each_columns_gaps():

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,12 @@ from skysieve.catalogues.formats import open_catalogue
 from skysieve.catalogues.memory import as_source
 from skysieve.champion.champion import Champion
 from skysieve.champion.stored import data_of, read_champion
-from skysieve.champion.survey import Scoring, having
+from skysieve.champion.survey import Scoring, needs_of
 from skysieve.config.keys import ApplyKeys
 from skysieve.config.mistakes import checked
 from skysieve.core.arrays import Array
 from skysieve.core.errors import SieveError, redact
 from skysieve.core.quiet import quieten_mlflow
-from skysieve.features.recipe import SurveyCells
 
 __all__ = ["Model", "SieveError", "load"]
 
@@ -42,6 +41,11 @@ class Model:
         return list(self._champion.recipe.inputs)
 
     @property
+    def feature_names(self) -> list[str]:
+        """The features in the config's order, then their columns' errors, then the flags of non-detections."""
+        return list(self._champion.recipe.names)
+
+    @property
     def classes(self) -> list[str]:
         """Of two, the second is the positive one. A regression has none."""
         return list(self._champion.task.class_names)
@@ -51,12 +55,13 @@ class Model:
         """Each member as a fitted scikit-learn pipeline, which takes `features(table)`. These are not calibrated."""
         return {member.name: member.pipeline(self.classes) for member in self._champion.members}
 
-    def _scoring(self, table: Any, **keys: Any) -> Scoring:
+    def _scoring(self, table: Any, units: Mapping[str, str] | None, **options: Any) -> Scoring:
+        keys = checked(ApplyKeys, options | {"units": units or {}})
         if isinstance(table, str | os.PathLike):
-            source = open_catalogue(Path(table).expanduser(), needs=having(self.columns))
+            source = open_catalogue(Path(table).expanduser(), needs=needs_of(keys, self.columns))
         else:
             source = as_source(table)
-        return Scoring(self._champion, source, checked(ApplyKeys, keys))
+        return Scoring(self._champion, source, keys)
 
     def predict(
         self,
@@ -64,31 +69,43 @@ class Model:
         positive_fraction: float | None = None,
         keep: Sequence[str] = (),
         units: Mapping[str, str] | None = None,
+        absent: Sequence[str] = (),
     ) -> Any:
         """A DataFrame with the rows and columns that `apply_to` writes. The options are its keys."""
-        scoring = self._scoring(table, positive_fraction=positive_fraction, keep=keep, units=units or {})
+        scoring = self._scoring(table, units, positive_fraction=positive_fraction, keep=keep, absent=absent)
         return _as_frame(scoring.into(pa.concat_tables), table)
 
-    def _features(self, table: Any, **keys: Any) -> Array:
-        scoring, parts = self._scoring(table, **keys), []
-        for batch in scoring.batches():
-            X, reason = self._champion.features(SurveyCells(scoring.inputs(batch), self._champion.recipe))
-            parts.append(np.where(reason.is_null().to_numpy(False)[:, None], X, np.nan))
+    def _by_batch(self, scoring: Scoring, work: Callable[[Array, Array], Array]) -> Array:
+        """`work` takes the matrix and the gaps of the rows that can be scored. The others get NaN."""
+        parts = []
+        for rows in (self._champion.rows(scoring.cells(batch)) for batch in scoring.batches()):
+            found = work(*rows.usable())
+            parts.append(np.full((len(rows.X), found.shape[1]), np.nan))
+            parts[-1][slice(None) if rows.scored is None else rows.scored] = found
         return np.concatenate(parts)
 
-    def features(self, table: Any) -> Array:
-        """Rows x features, in the config's order. A row that cannot be scored is all NaN."""
-        return self._features(table)
+    def features(self, table: Any, units: Mapping[str, str] | None = None, absent: Sequence[str] = ()) -> Array:
+        """Rows x `feature_names`, with NaN for a gap. A row that cannot be scored is all NaN."""
+        return self._by_batch(self._scoring(table, units, absent=absent), lambda X, lacking: X)
 
-    def predict_proba(self, table: Any, positive_fraction: float | None = None) -> Array:
+    def predict_proba(
+        self,
+        table: Any,
+        positive_fraction: float | None = None,
+        units: Mapping[str, str] | None = None,
+        absent: Sequence[str] = (),
+    ) -> Array:
         """Calibrated probabilities, as rows x `classes`. A row that cannot be scored is all NaN."""
         if not self._champion.task.classifying:
             raise SieveError("This model fits a value, and has no probabilities. Use `predict`.")
-        X = self._features(table, positive_fraction=positive_fraction)
-        usable, result = ~np.isnan(X[:, 0]), np.full((len(X), len(self.classes)), np.nan)
-        scores: Any = self._champion.rule.decide(self._champion.predict(X[usable]), positive_fraction)[0]
-        result[usable] = scores.by_class()
-        return result
+        scoring = self._scoring(table, units, positive_fraction=positive_fraction, absent=absent)
+
+        def probabilities(X: Array, lacking: Array) -> Array:
+            prediction = self._champion.predict(X, lacking, scoring.columns.absent)
+            scores: Any = self._champion.rule.decide(prediction, positive_fraction)[0]
+            return scores.by_class()
+
+        return self._by_batch(scoring, probabilities)
 
 
 def _as_frame(scored: pa.Table, table: Any) -> Any:

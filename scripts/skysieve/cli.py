@@ -46,7 +46,7 @@ def main() -> None:
     options = _parser().parse_args()
     try:
         if options.command == "init":
-            from skysieve.starter import write_starter
+            from skysieve.starter.writing import write_starter
 
             write_starter(
                 options.catalogue, options.target, options.positive, options.columns, options.output, options.table

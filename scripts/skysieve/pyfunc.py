@@ -18,7 +18,9 @@ class _Pyfunc:
         """Gaps are None or NA, which a model server sends as null. It would send NaN as NaN, which is not JSON."""
         import pandas as pd
 
-        frame = self.model.predict(pd.DataFrame(model_input), (params or {}).get("positive_fraction") or None)
+        params = params or {}
+        fraction, absent = params.get("positive_fraction") or None, list(params.get("absent", ()))
+        frame = self.model.predict(pd.DataFrame(model_input), fraction, absent=absent)
         for name in frame.columns[frame.isna().any()]:
             column = frame[name]
             is_number = pd.api.types.is_float_dtype(column)

@@ -1,6 +1,6 @@
 """
 Write the stored samples of the format of the skysieve that is imported: `python make.py FOLDER`. They are simulated,
-and small. Format 1's were written with PYTHONPATH set to the `scripts` of commit 1a48dcb.
+and small. Format 1's were written by commit 1a48dcb, and format 2's by b1450b0.
 """
 
 import shutil
@@ -39,6 +39,12 @@ BLEND = {
     "knn": {"n_neighbors": 3},
     "ensemble": {},
 }
+GAPPY = {
+    "data": "gappy.csv",
+    "features": ["g-r", "log10(flux)", "r"],
+    "errors": {"r": "flux"},
+    "categories": ["r"],
+}
 
 
 def table(rows, seed):
@@ -64,13 +70,16 @@ def studies():
     for task, (keys, models) in targets.items():
         yield from ((f"{task}-{name}", common | keys | {"models": {name: grid}}) for name, grid in models.items())
         yield f"{task}-ensemble", common | keys | {"models": BLEND}
+        yield f"{task}-gaps", common | keys | {"models": BLEND} | GAPPY
 
 
 def main(out):
     snakefile = Path(skysieve.__file__).parents[2] / "Snakefile"
     with tempfile.TemporaryDirectory() as scratch:
         work, named = Path(scratch), dict(studies())
-        table(160, 0).to_csv(work / "train.csv", index=False)
+        (train := table(160, 0)).to_csv(work / "train.csv", index=False)
+        train.loc[:30, "flux"], train.loc[20:40, "g"] = np.nan, 99
+        train.to_csv(work / "gappy.csv", index=False)
         survey = table(25, 1)[["g", "r", "flux"]]
         survey.loc[0, "g"], survey.loc[1, "flux"] = -9999, 1e6
         survey.to_csv(work / "survey.csv", index=False)

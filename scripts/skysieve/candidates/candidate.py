@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from skysieve.config.keys import MAIN_SET
 from skysieve.config.models import Params
 from skysieve.core.files import read_json, write_json
 from skysieve.tasks.task import Metric
@@ -19,6 +20,7 @@ class Candidate:
     name: str
     params: Params  # the grid point
     n_features: int
+    feature_set: str = MAIN_SET
     place: int = 0  # in the model's whole list of candidates
     off_centre: float = 0  # how far that is from the middle of the list
     estimator: str = ""  # the import path
@@ -50,10 +52,11 @@ class Candidate:
     def standing(self, metric: Metric) -> tuple[Any, ...]:
         """Sorts best first. A tie, or a study with no cross-validation, goes to the middle of the grid."""
         score = self.metrics.get(f"cv_{metric.name}")
-        return bool(self.reason), -metric.merit * (score or 0), self.model, self.off_centre, self.place
+        is_rival = self.feature_set != MAIN_SET
+        return bool(self.reason), -metric.merit * (score or 0), is_rival, self.model, self.off_centre, self.place
 
     def run_params(self) -> Params:
-        return {"model": self.model, "n_features": self.n_features} | self.settings
+        return {"model": self.model, "feature_set": self.feature_set, "n_features": self.n_features} | self.settings
 
     def run_details(self) -> dict[str, Any]:
         return {
@@ -63,6 +66,11 @@ class Candidate:
             "start": self.start,
             "end": self.end,
         }
+
+
+def set_suffix(feature_set: str) -> str:
+    """How a candidate's name ends."""
+    return "" if feature_set == MAIN_SET else f" feature_set={feature_set}"
 
 
 def write_candidates(candidates: Sequence[Candidate], folder: Path) -> None:
@@ -77,10 +85,10 @@ def best(candidates: Iterable[Candidate], metric: Metric) -> Candidate:
     return min(candidates, key=lambda each: each.standing(metric))
 
 
-def by_model(candidates: Iterable[Candidate]) -> dict[str, list[Candidate]]:
-    """Those that were fitted, of each model that has any."""
+def by_model(candidates: Iterable[Candidate], feature_set: str = MAIN_SET) -> dict[str, list[Candidate]]:
+    """Those that were fitted on this set, of each model that has any."""
     found = defaultdict(list)
     for each in candidates:
-        if not each.reason:
+        if not each.reason and each.feature_set == feature_set:
             found[each.model].append(each)
     return dict(found)

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from skysieve.candidates.candidate import Candidate, best, by_model
+from skysieve.candidates.candidate import Candidate, set_suffix
 from skysieve.candidates.judge import Judge, Judged
 from skysieve.config.models import ENSEMBLE
 from skysieve.samples.dataset import Dataset
@@ -18,16 +18,17 @@ class Ensemble:
     members: list[Candidate]  # those that got a weight
 
 
-def blend_best(candidates: list[Candidate], task: Task, data: Dataset, metric: Metric, most: int) -> Ensemble:
+def blend_best(leaders: list[Candidate], task: Task, data: Dataset, metric: Metric, most: int) -> Ensemble:
+    """`leaders` has each model's best on one feature set."""
     start, train = time.time(), data.train
-    leaders = [best(each, metric) for each in by_model(candidates).values()]
     leaders = sorted(leaders, key=lambda each: each.standing(metric))[:most]
     offered = [task.prediction(each.arrays()["out_of_fold"]) for each in leaders]
     blend, used = fit_blend(task, train.y, offered, train.weight)
     members = [leaders[index] for index in used]
-    candidate = Candidate(ENSEMBLE, ENSEMBLE, {}, max(each.n_features for each in members), start=start)
+    feature_set, n_features = members[0].feature_set, max(each.n_features for each in members)
+    candidate = Candidate(ENSEMBLE, ENSEMBLE + set_suffix(feature_set), {}, n_features, feature_set, start=start)
     candidate.fit_seconds = round(time.time() - start + sum(each.fit_seconds or 0 for each in members), 4)
-    for each, weight in zip(members, blend.weights.tolist(), strict=True):
+    for each, weight in zip(members, blend.shares, strict=True):
         described = {"name": each.name, "model": each.model, "params": each.params, "n_features": each.n_features}
         candidate.members.append(described | {"weight": weight})
         candidate.settings[f"weight.{each.model}"] = round(weight, 4)

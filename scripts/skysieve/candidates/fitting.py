@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from skysieve.candidates.candidate import Candidate
+from skysieve.candidates.candidate import Candidate, set_suffix
 from skysieve.candidates.judge import Judge, Judged
 from skysieve.config.grid import Bundle, Grid, describe
 from skysieve.config.models import Params
@@ -42,10 +42,11 @@ class Fitting:
         (bundle, fold), train, result = work, self.data.train, _Fit(time.time())
         points, used = bundle.points, train[(train.fold != fold) & train.fitted]
         largest = max(points, key=lambda point: point[str(self.grid.swept_key)]) if points[1:] else points[0]
+        own = self.data.recipe_of(bundle.feature_set, bundle.n_features)
+        columns, rows = self.data.recipe.places_of(own), (used.X, used.y, used.weight)
+        categories = [columns[each] for each in own.categories]
         try:
-            fitted = fit(
-                self.grid.estimator, largest, bundle.n_features, used.X, used.y, used.weight, self.task.classifying
-            )
+            fitted = fit(self.grid.estimator, largest, rows, self.task.classifying, columns, categories)
             result.seconds = time.time() - result.start
 
             def predict(rows: Samples) -> list[Prediction]:
@@ -61,17 +62,19 @@ class Fitting:
         result.end = time.time()
         return result
 
-    def _candidate(self, point: Params, n_features: int, place: int, fits: list[_Fit]) -> Candidate:
+    def _candidate(self, point: Params, bundle: Bundle, place: int, fits: list[_Fit]) -> Candidate:
         grid, classifying = self.grid, self.task.classifying
         # The name leaves out what is the same throughout the grid.
         telling = {key: value for key, value in point.items() if grid.axes[key][1:] or key in grid.model.grid}
+        name = " ".join(filter(None, [grid.name, describe(telling), f"n_features={bundle.n_features}"]))
         return Candidate(
             model=grid.name,
-            name=" ".join(filter(None, [grid.name, describe(telling), f"n_features={n_features}"])),
+            name=name + set_suffix(bundle.feature_set),
             params=point,
-            n_features=n_features,
+            n_features=bundle.n_features,
+            feature_set=bundle.feature_set,
             place=place,
-            off_centre=abs(place - grid.size / 2),
+            off_centre=grid.off_centre(place),
             estimator=str(grid.model.estimator(classifying)),
             settings=settings(grid.estimator, classifying, point),
             reason=next((each.reason for each in fits if each.reason), None),
@@ -88,10 +91,10 @@ class Fitting:
     def _collect(self, bundle: Bundle, fits: list[_Fit]) -> Iterator[Judged]:
         whole, *parts = fits
         for index, (point, place) in enumerate(zip(bundle.points, bundle.places, strict=True)):
-            candidate = self._candidate(point, bundle.n_features, place, fits)
+            candidate = self._candidate(point, bundle, place, fits)
             if candidate.reason and bundle.points[1:]:
                 # The largest value may be the only one at fault, as with more neighbours than rows.
-                alone = Bundle(bundle.n_features, [point], [place])
+                alone = replace(bundle, points=[point], places=[place])
                 yield from self._collect(alone, [self._fit((alone, fold)) for fold in self.folds])
             elif candidate.reason:
                 yield Judged(candidate)

@@ -35,11 +35,11 @@ def mark_ties(candidates: list[Candidate], replicates: dict[str, Array], metric:
 def write_leaderboard(candidates: list[Candidate], simulated: bool, path: Path) -> None:
     names = list(dict.fromkeys(name for each in candidates for name in each.metrics))
     names.sort(key=lambda name: (name.startswith("train_"), name.startswith("cv_"), name[-3:] in ("_lo", "_hi")))
-    columns = [*FIRST, *names, "reason", *(["data"] if simulated else [])]
+    columns = [*FIRST, *names, "reason", "feature_set", *(["data"] if simulated else [])]
     with path.open("w", newline="", encoding="utf-8") as stream:
         writer = csv.writer(stream)
         writer.writerow(columns)
         for each in candidates:
-            cells = {key: getattr(each, key) for key in (*FIRST, "reason")} | each.metrics
+            cells = {key: getattr(each, key) for key in (*FIRST, "reason", "feature_set")} | each.metrics
             cells |= {"params": json.dumps(each.params), "data": "simulated"}
             writer.writerow(inert(cells.get(column)) for column in columns)

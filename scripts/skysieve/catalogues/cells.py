@@ -94,10 +94,16 @@ def label(value: object) -> str | None:
     return text
 
 
-def labels(column: pa.Array) -> Array:
-    """Labels as an object array, None for an empty cell. Words such as null are still there: see `means_blank`."""
+def distinct_labels(column: pa.Array) -> tuple[Array, Array]:
+    """The label of each distinct cell, and which of them each row has."""
     if pa.types.is_null(column.type):
-        return np.full(len(column), None)
+        return np.full(1, None), np.zeros(len(column), int)
     encoded = column.dictionary_encode(null_encoding="encode")
     spelled = np.array([label(value) for value in encoded.dictionary.to_pylist()], dtype=object)
-    return spelled[encoded.indices.to_numpy()]
+    return spelled, encoded.indices.to_numpy()
+
+
+def labels(column: pa.Array) -> Array:
+    """Labels as an object array, None for an empty cell. Words such as null are still there: see `means_blank`."""
+    spelled, which = distinct_labels(column)
+    return spelled[which]

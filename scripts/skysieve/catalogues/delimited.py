@@ -1,6 +1,7 @@
 """CSV, TSV, VizieR and whitespace tables, streamed through pyarrow in blocks of whole lines."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -21,6 +22,7 @@ from skysieve.core.parallel import ordered_map
 
 HEAD_LINES = 5000
 PARSERS = 2  # threads
+VIZIER_UCD = r"#Column\t([^\t]+)\t.*\[ucd=(.*)\]"
 
 
 def _decimal_points(path: Path, name: str, column: pa.Array) -> pa.Array:
@@ -71,8 +73,9 @@ def _parse(path: Path, dialect: Dialect, names: Sequence[str], block: bytes) -> 
 
 def open_delimited(path: Path, columns: Sequence[str] | None) -> Source:
     with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors="replace") as stream:
-        dialect = sniff(path, [line.rstrip("\n") for line in islice(stream, HEAD_LINES)], columns)
-
+        head = [line.rstrip("\n") for line in islice(stream, HEAD_LINES)]
+    dialect = sniff(path, head, columns)
+    ucds = {found[1]: found[2] for line in head[: dialect.skip] if (found := re.match(VIZIER_UCD, line))}
     doubts = Counter[str]()
 
     def read(names: Sequence[str]) -> Iterator[Batch]:
@@ -86,4 +89,4 @@ def open_delimited(path: Path, columns: Sequence[str] | None) -> Source:
             if batch:
                 yield batch
 
-    return Source(path, dialect.names, read, typed=False, units=dialect.units, doubts=doubts)
+    return Source(path, dialect.names, read, typed=False, units=dialect.units, ucds=ucds, doubts=doubts)

@@ -36,7 +36,8 @@ def from_table(path: Path, table: Any, title: str = "") -> Source:
             yield {name: column.slice(start, BATCH_ROWS) for name, column in whole.items()}
 
     units = {name: unit for name, (field, _) in columns.items() if (unit := str(table[field].unit or ""))}
-    return Source(path, list(columns), read, len(table), units=units, coordinates=times, title=title)
+    ucds = {name: str(ucd) for name, (field, _) in columns.items() if (ucd := table[field].meta.get("ucd"))}
+    return Source(path, list(columns), read, len(table), units=units, ucds=ucds, coordinates=times, title=title)
 
 
 def open_votable(path: Path) -> list[Source]:

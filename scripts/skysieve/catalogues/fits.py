@@ -83,7 +83,9 @@ def _table(path: Path, hdu: Any) -> Source:
 
     units = {name: described[field].unit for name, (field, _) in columns.items() if described[field].unit}
     coordinates = {name for name, (field, _) in columns.items() if described[field].coord_type}
-    return Source(path, list(columns), read, rows, units=units, coordinates=coordinates, title=hdu.name)
+    cards = {field: hdu.header.get(f"TUCD{number}") for number, field in enumerate(described, 1)}
+    ucds = {name: str(cards[field]) for name, (field, _) in columns.items() if cards[field]}
+    return Source(path, list(columns), read, rows, units=units, ucds=ucds, coordinates=coordinates, title=hdu.name)
 
 
 def _refuse_broken_end(path: Path, last: Any) -> None:

@@ -28,6 +28,7 @@ class Source:
     rows: int | None = None  # if known before reading
     typed: bool = True  # False if every column arrives as text
     units: dict[str, str] = field(default_factory=dict)
+    ucds: dict[str, str] = field(default_factory=dict)  # what the file says that each column is
     coordinates: set[str] = field(default_factory=set)  # the columns that the file declares as times or places
     title: str = ""  # of this table, in a file that can hold several
     doubts: Counter[str] = field(default_factory=Counter)  # lines of the last reading that may or may not be rows

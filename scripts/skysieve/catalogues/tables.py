@@ -9,6 +9,10 @@ from skysieve.core.errors import NoColumn, SieveError, listing
 Needs = Callable[[Source], object]  # raises NoColumn for a table that will not do
 
 
+def having(names: Sequence[str]) -> Needs:
+    return lambda table: list(map(table.column, names))
+
+
 def _end_to_end(parts: list[Source]) -> Source:
     def read(names: Sequence[str]) -> Iterator[Batch]:
         for part in parts:

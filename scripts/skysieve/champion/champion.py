@@ -1,16 +1,21 @@
 """The chosen model, from a catalogue's raw columns to the columns of a scored table."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from skysieve.champion.coverage import Coverage
 from skysieve.champion.member import Member
+from skysieve.champion.understudy import Understudy
 from skysieve.core.arrays import Array, in_blocks
 from skysieve.core.declared import declared
-from skysieve.features.recipe import Recipe, SurveyCells
+from skysieve.core.patterns import patterns_of
+from skysieve.features.recipe import Recipe
+from skysieve.features.survey_cells import SurveyCells
 from skysieve.stats.calibration import Curve
 from skysieve.tasks.blend import Blend
 from skysieve.tasks.task import Labels, Prediction, Rule, Task
@@ -29,54 +34,112 @@ def _spread(column: Array | Labels, scored: Array | None) -> pa.Array:
     return pa.array(values, mask=~scored)
 
 
+@dataclass
+class Rows:
+    """A batch as the models take it."""
+
+    X: Array
+    lacking: Array  # rows x the recipe's parts
+    reason: pa.Array  # why a row cannot be scored, or null
+
+    @property
+    def scored(self) -> Array | None:
+        """None if all are."""
+        return None if self.reason.null_count == len(self.X) else self.reason.is_null().to_numpy(False)
+
+    def usable(self) -> tuple[Array, Array]:
+        if (scored := self.scored) is None:
+            return self.X, self.lacking
+        return self.X.T.compress(scored, axis=1).T, self.lacking.T.compress(scored, axis=1).T
+
+
+def _listed(lacking: Array, parts: list[str]) -> pa.Array:
+    """What each row lacks, in words, or null."""
+    incomplete: Any = lacking.any(axis=1)
+    patterns, which = patterns_of(lacking[incomplete])
+    names = [", ".join(compress(parts, each)) for each in patterns.tolist()]
+    return _spread(Labels(names, which), incomplete) if names else pa.nulls(len(lacking), pa.string())
+
+
 @declared("champion")
 @dataclass
 class Champion:
     task: Task
     recipe: Recipe
-    coverage: Coverage
+    coverage: Coverage  # of the recipe's `measures`
     members: list[Member]
     blend: Blend | None
     calibration: list[Curve]
     rule: Rule
     simulated: bool
+    takes_gaps: bool = False  # models of formats 1 and 2 do not
+    understudy: Understudy | None = None
+
+    @property
+    def every_member(self) -> list[Member]:
+        return self.members + (self.understudy.members if self.understudy else [])
 
     def raw(self, X: Array) -> Prediction:
         predictions = [self.task.from_estimator(member(X)) for member in self.members]
         return self.blend(self.task, predictions) if self.blend else predictions[0]
 
-    def predict(self, X: Array) -> Prediction:
+    def _calibrated(self, X: Array) -> Array:
+        return self.task.calibrated(self.raw(X), self.calibration).values
+
+    def withheld(self, lacking: Array, absent: Collection[str] = ()) -> Array:
+        """The gaps that send a row to the understudy."""
+        if not self.understudy:
+            return lacking & False
+        return lacking & (self.understudy.unfamiliar | [part in absent for part in self.recipe.parts])
+
+    def predict(self, X: Array, lacking: Array, absent: Collection[str] = ()) -> Prediction:
         """Calibrated. Estimators refuse no rows at all, so one made-up row then gives the shape."""
         if not len(X):
-            return self.predict(self.coverage.box[0][None])[np.zeros(0, int)]
-        values = in_blocks(lambda rows: self.task.calibrated(self.raw(rows), self.calibration).values, X, BLOCK_ROWS)
+            return self.task.prediction(self._calibrated(np.zeros((1, X.shape[1])))[:0])
+        withheld, understudy = self.withheld(lacking, absent), self.understudy
+        if not (understudy and withheld.any()):
+            return self.task.prediction(in_blocks(self._calibrated, X, BLOCK_ROWS))
+        unlike: Any = withheld.any(axis=1)
+        stood_in = in_blocks(
+            lambda at: understudy(self.task, X[at], withheld[at]).values, unlike.nonzero()[0], BLOCK_ROWS
+        )
+        values = np.empty((len(X), *stood_in.shape[1:]))
+        values[unlike], values[~unlike] = stood_in, self.predict(X[~unlike], lacking[~unlike]).values
         return self.task.prediction(values)
 
-    def _largest(self) -> Array | float:
+    def _too_large(self, X: Array) -> Any:
         """Trees work in single precision, on features that have been divided by their unit."""
-        unit = max(self.members, key=lambda member: member.n_features).scaling.unit
-        return float(np.finfo(np.float32).max) * (1.0 if unit is None else unit)
+        largest = np.full(X.shape[1], np.inf)
+        for each in (member.preparation for member in self.members):
+            unit = 1.0 if each.scaling.unit is None else each.scaling.unit
+            largest[each.numbers] = float(np.finfo(np.float32).max) * unit
+        size = np.abs(X)
+        return np.fmax.reduce(size, axis=None, initial=0) >= largest.min() and (size >= largest).any(axis=1)
 
-    def features(self, cells: SurveyCells) -> tuple[Array, pa.Array]:
-        """The feature matrix, and for each row the reason why it cannot be scored, or null."""
-        X, reason = self.recipe.matrix(cells)
-        reasons, largest = [*self.recipe.reasons, "value too large"], self._largest()
-        if not np.abs(X).max(initial=0) < np.min(largest):
-            reason[(reason < 0) & (np.abs(X) >= largest).any(axis=1)] = len(reasons) - 1
-        for name in (each for each in self.recipe.inputs if each in cells.text):
-            reason[cells.text[name] & (reason == self.recipe.inputs.index(name))] = len(reasons)
+    def rows(self, cells: SurveyCells) -> Rows:
+        X, lacking = self.recipe.matrix(cells)
+        inputs, parts = self.recipe.inputs, self.recipe.parts
+        reasons = [f"{'missing' if part in inputs else 'undefined'} {part}" for part in parts]
+        reasons += ["not detected", "value too large"]
+        reason = np.where(self._too_large(X), len(reasons) - 1, np.full(len(X), -1, np.int16))
+        if (gaps := np.isnan(X)).any():
+            lost = ~self.recipe.has_any(X) if self.takes_gaps else gaps.any(axis=1)
+            reason[lost] = np.where(lacking[lost].any(axis=1), lacking[lost].argmax(axis=1), len(parts))
+        for name in (each for each in inputs if each in cells.text and each not in self.recipe.levels):
+            reason[cells.text[name] & (reason == inputs.index(name))] = len(reasons)
             reasons.append(f"text in {name}")
-        return X, pa.array(reasons).take(pa.array(reason, mask=reason < 0))
+        return Rows(X, lacking, pa.array(reasons).take(pa.array(reason, mask=reason < 0)))
 
-    def score(self, columns: Mapping[str, pa.Array], positive_fraction: float | None = None) -> pa.Table:
-        """A row for each input row. One that cannot be scored gets nulls and a reason."""
-        X, reason = self.features(cells := SurveyCells(columns, self.recipe))
-        unwanted = np.broadcast_to(self.recipe.fails_where(cells), len(X))
-        if (scored := None if reason.null_count == len(X) else reason.is_null().to_numpy(False)) is not None:
-            X, unwanted = X.T.compress(scored, axis=1).T, unwanted[scored]
-        found = self.task.columns(*self.rule.decide(self.predict(X), positive_fraction))
-        found["outside_training"] = self.coverage.excludes(X) | unwanted
-        result = {name: _spread(column, scored) for name, column in found.items()} | {"reason": reason}
+    def score(self, rows: Rows, unwanted: Any, fraction: float | None = None, absent: Collection[str] = ()) -> pa.Table:
+        """A row for each input row. One that cannot be scored gets nulls and a reason. `unwanted` are marked."""
+        (X, lacking), scored = rows.usable(), rows.scored
+        unwanted = np.broadcast_to(unwanted, len(rows.X))
+        found = self.task.columns(*self.rule.decide(self.predict(X, lacking, absent), fraction))
+        outside = self.coverage.excludes(self.recipe.measures(X))
+        found["outside_training"] = outside | (unwanted if scored is None else unwanted[scored])
+        result = {name: _spread(column, scored) for name, column in found.items()} | {"reason": rows.reason}
         if self.simulated:
-            result["training_data"] = pa.repeat("simulated", len(reason))
+            result["training_data"] = pa.repeat("simulated", len(rows.X))
+        if self.takes_gaps:
+            result["missing"] = _listed(rows.lacking, self.recipe.parts)
         return pa.table(result)

@@ -22,7 +22,7 @@ class Coverage:
     """
     A row is covered if it lies within the training range of every feature and of every principal component, no
     further from the centre than training rows do, and in or next to an occupied cell of a grid over the leading
-    four components.
+    four components. A gap is taken to hold what the row's other features foretell.
     """
 
     scaler: Scaling
@@ -36,9 +36,10 @@ class Coverage:
     def around(cls, X: Array, margin: float = 0.0, cells: int = GRIDS[0]) -> "Coverage":
         """`margin` widens each range by that share of its width."""
         scaler = fit_scaling("whiten", X)
-        Z, room = scaler(X), margin * np.ptp(X, axis=0)
+        Z, least, most = scaler(X), np.nan_to_num(np.fmin.reduce(X)), np.nan_to_num(np.fmax.reduce(X))
+        room = margin * (most - least)
         slack = margin * np.ptp(Z, axis=0) + 1e-6
-        box = X.min(axis=0) - room, X.max(axis=0) + room
+        box = least - room, most + room
         result = cls(scaler, box, Z.min(axis=0) - slack, Z.max(axis=0) + slack, np.zeros(0, bool))
         result._lay_grid(Z, cells)
         return result
@@ -77,7 +78,7 @@ class Coverage:
         found = np.zeros(len(X))
         for values, low, high in ((X, *self.box), (self.scaler(X), self.low, self.high)):
             width = np.where(high > low, high - low, np.inf)
-            found = np.maximum(found, (np.maximum(low - values, values - high) / width).max(axis=1))
+            found = np.fmax(found, np.fmax.reduce(np.maximum(low - values, values - high) / width, axis=1))
         return found
 
     def _cell(self, Z: Array) -> Array:

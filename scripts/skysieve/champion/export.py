@@ -15,6 +15,7 @@ from skysieve.core import own_code
 from skysieve.core.imports import with_imports
 from skysieve.core.layout import FORMAT_VERSION, PACKAGE
 from skysieve.core.quiet import quieten_mlflow
+from skysieve.features.survey_cells import SurveyCells
 
 LIBRARIES = ("mlflow", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy", "skops")
 # Tasks and estimators are imported by name, so the loader's imports do not lead to them.
@@ -25,15 +26,17 @@ def _signature(champion: Champion, whole_columns: list[str]) -> Any:
     from mlflow.models import ModelSignature
     from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
 
-    # MLflow will not widen int64 to double, so a column of whole numbers takes any type.
+    # MLflow will not widen int64 to double, so a column of whole numbers takes any type, as a category does.
     names = champion.recipe.inputs
     inputs = [ColSpec(AnyType() if name in whole_columns else "double", name) for name in names]
     inputs += [ColSpec(AnyType(), name, required=False) for name in champion.recipe.optional]
     kinds = {pa.float64(): "double", pa.bool_(): "boolean", pa.string(): "string"}
-    scored = champion.score(dict.fromkeys(names, pa.array([], pa.float64())))
+    no_rows = SurveyCells(dict.fromkeys(names, pa.array([], pa.float64())), champion.recipe)
+    scored = champion.score(champion.rows(no_rows), False)
     outputs = [ColSpec(kinds[field.type], field.name) for field in scored.schema]
-    params = ParamSchema([ParamSpec("positive_fraction", "double", 0.0)]) if champion.task.has_threshold else None
-    return ModelSignature(Schema(inputs), Schema(outputs), params)
+    params = [ParamSpec("positive_fraction", "double", 0.0)] * champion.task.has_threshold
+    params.append(ParamSpec("absent", "string", [], (-1,)))
+    return ModelSignature(Schema(inputs), Schema(outputs), ParamSchema(params))
 
 
 def _gather_code(estimators: list[str], folder: Path) -> list[str]:
@@ -51,7 +54,7 @@ def export(champion: Champion, whole_columns: list[str], folder: Path) -> None:
     quieten_mlflow()
     import mlflow.pyfunc
 
-    estimators = [member.estimator for member in champion.members]
+    estimators = [member.estimator for member in champion.every_member]
     libraries = set(LIBRARIES).union(*map(own_code.distributions, estimators))
     with TemporaryDirectory() as scratch, warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*input example")  # it would put a row of the user's data in the model

@@ -13,6 +13,7 @@ import numpy as np
 
 from skysieve.champion.champion import Champion
 from skysieve.champion.coverage import Coverage
+from skysieve.champion.format2 import PlainMember
 from skysieve.champion.member import Member, form_of
 from skysieve.core.arrays import Array
 from skysieve.features.expressions import DIFFERENCE, Expression
@@ -103,7 +104,7 @@ def _member(old: Any) -> Member:
         form = _Nearest(estimator, old.point, fitted.y)
     elif not ours:
         form = form_of(estimator, fitted.sweep, old.point)
-    return Member(kind.__name__, path, params, fitted.n_features, _scaling(fitted.scaler), form)
+    return PlainMember(kind.__name__, path, params, fitted.n_features, _scaling(fitted.scaler), form).migrated()
 
 
 def _curves(calibrator: Any) -> list[Curve]:

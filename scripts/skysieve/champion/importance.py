@@ -6,6 +6,7 @@ import numpy as np
 
 from skysieve.champion.champion import Champion
 from skysieve.core.arrays import Array, evenly_by
+from skysieve.models.outputs import WORTH_KERNELS
 from skysieve.samples.dataset import Samples
 from skysieve.tasks.scorer import Scorer
 from skysieve.tasks.task import Metric
@@ -23,14 +24,21 @@ def importance(champion: Champion, test: Samples, metric: Metric) -> list[dict[s
     scorer = Scorer(task, sample.y, sample.weight * shares)
     repeats = int(np.clip(SHUFFLED_ROWS // (len(rows) * len(names)), 1, 3))
 
-    def measure(X: Array) -> float:
-        return metric.merit * scorer.values(champion.raw(X))[metric.name]
+    def shuffled(index: int) -> Array:
+        X = sample.X.copy()
+        X[:, index] = rng.choice(test.X[:, index], len(rows))
+        return X
 
-    intact, result = measure(sample.X), list[dict[str, Any]]()
-    for index, name in enumerate(names):
-        X, losses = sample.X.copy(), []
-        for _ in range(repeats):
-            X[:, index] = rng.choice(test.X[:, index], len(rows))
-            losses.append(intact - measure(X))
-        result.append({"feature": name, "loss": np.mean(losses), "lo": min(losses), "hi": max(losses)})
+    def measure(tables: list[Array]) -> list[float]:
+        predictions = np.split(champion.raw(np.vstack(tables)).values, len(tables))
+        return [metric.merit * scorer.values(task.prediction(each))[metric.name] for each in predictions]
+
+    trials, at_once = np.repeat(np.arange(len(names)), repeats), max(1, (WORTH_KERNELS - 1) // len(rows))
+    batches = (trials[start : start + at_once] for start in range(0, len(trials), at_once))
+    scores = [score for batch in batches for score in measure(list(map(shuffled, batch)))]
+    losses = measure([sample.X])[0] - np.reshape(scores, (len(names), repeats))
+    result: list[dict[str, Any]] = [
+        {"feature": name, "loss": own.mean(), "lo": own.min(), "hi": own.max()}
+        for name, own in zip(names, losses, strict=True)
+    ]
     return sorted(result, key=lambda each: -each["loss"])

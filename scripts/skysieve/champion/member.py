@@ -12,23 +12,22 @@ from skysieve.core.declared import declared
 from skysieve.models import forms
 from skysieve.models.build import estimator_class
 from skysieve.models.library_forms import Boosted, Estimator
-from skysieve.models.scaling import Scaling
+from skysieve.models.preparation import Preparation
 
 
-@declared("member")
+@declared("prepared member")
 @dataclass
 class Member:
     name: str
     estimator: str  # the import path of its class, for people and for `pipeline`; predicting does not use it
     params: Params  # of one of our own estimators
-    n_features: int
-    scaling: Scaling
+    preparation: Preparation
     form: Any
     target_unit: float = 1.0
 
     def __call__(self, X: Array) -> Array:
         """A value for each row, or a column for each class."""
-        output = self.form(self.scaling(X[:, : self.n_features]))
+        output = self.form(self.preparation(X))
         return output if self.target_unit == 1 else output * self.target_unit
 
     @property
@@ -55,8 +54,8 @@ class Member:
 
         from skysieve.models.preprocessing import FeatureScaler
 
-        scaler = FeatureScaler(self.scaling.kind, self.n_features)
-        scaler.form_ = self.scaling
+        scaler = FeatureScaler(self.preparation.scaling.kind)
+        scaler.form_ = self.preparation
         return Pipeline([("scale", scaler), ("model", self._final_step(classes))])
 
 
@@ -85,4 +84,4 @@ def member_of(name: str, path: str, fitted: Any, point: Params) -> Member:
     scaler, estimator = fitted.scaler, fitted.estimator
     params = estimator.get_params() if path.startswith("skysieve.") else {}
     form = form_of(estimator, fitted.sweep, point)
-    return Member(name, path, params, scaler.n_features, scaler.form_, form, fitted.target_unit)
+    return Member(name, path, params, scaler.form_, form, fitted.target_unit)

@@ -1,73 +1,56 @@
-"""Choose the champion, make it ready for use, and only then measure it on the test rows."""
+"""Make the champion ready for use, and only then measure it on the test rows."""
 
 import pickle
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from skysieve.candidates.candidate import Candidate
-from skysieve.candidates.ensemble import blend_best
+from skysieve.candidates.choice import Winner
 from skysieve.candidates.judge import scorer_of
-from skysieve.candidates.leaderboard import mark_ties, saved_replicates
+from skysieve.champion.by_gaps import by_gaps
 from skysieve.champion.champion import Champion
 from skysieve.champion.coverage import Coverage
 from skysieve.champion.importance import importance
 from skysieve.champion.member import Member, member_of
 from skysieve.config.specs import EvaluateSpec
-from skysieve.samples.dataset import Dataset
-from skysieve.stats.chance import chance_of
-from skysieve.tasks.blend import Blend
+from skysieve.samples.dataset import Dataset, Samples
+from skysieve.stats.chance import CHANCE, chance_of
 from skysieve.tasks.task import Metric, Prediction, Task
 
-CHANCE = 0.002
 
-
-@dataclass
-class Winner:
-    candidate: Candidate
-    members: list[Candidate]
-    blend: Blend | None
-    out_of_fold: Prediction
-    test: Prediction
-
-
-def choose(candidates: list[Candidate], task: Task, data: Dataset, spec: EvaluateSpec) -> Winner:
-    """Adds the ensemble to the candidates, and sorts them."""
-    metric, ensemble = task.metric(spec.select_by), None
-    replicates = saved_replicates(candidates, metric)
-    if spec.max_members:
-        ensemble = blend_best(candidates, task, data, metric, spec.max_members)
-        candidates.append(ensemble.judged.candidate)
-        replicates[candidates[-1].name] = ensemble.judged.replicates[metric.name]
-    candidates.sort(key=lambda each: each.standing(metric))
-    mark_ties(candidates, replicates, metric)
-    first = candidates[0]
-    first.champion = True
-    if ensemble and first is ensemble.judged.candidate:
-        assert ensemble.judged.out_of_fold and ensemble.judged.test
-        return Winner(first, ensemble.members, ensemble.blend, ensemble.judged.out_of_fold, ensemble.judged.test)
-    return Winner(first, [first], None, *(task.prediction(first.arrays()[name]) for name in ("out_of_fold", "test")))
-
-
-def _member(candidate: Candidate) -> Member:
+def _member(candidate: Candidate, columns: list[int]) -> Member:
+    """`columns` are those of the study's matrix that the champion's has."""
     fitted = pickle.loads(Path(f"{candidate.stem}.pkl").read_bytes())  # from this study's own fit job
-    return member_of(candidate.model, candidate.estimator, fitted, candidate.params)
+    member = member_of(candidate.model, candidate.estimator, fitted, candidate.params)
+    return replace(member, preparation=member.preparation.moved({old: new for new, old in enumerate(columns)}))
 
 
-def prepare(winner: Winner, task: Task, data: Dataset, spec: EvaluateSpec) -> Champion:
-    train, n_features = data.train, winner.candidate.n_features
+def prepare(winner: Winner, task: Task, data: Dataset, columns: list[int], spec: EvaluateSpec) -> Champion:
+    """`data` is narrowed to the winner's `columns`."""
+    train = data.train
     calibration = task.calibration(train.y, winner.out_of_fold, train.weight)
     calibrated = task.calibrated(winner.out_of_fold, calibration)
     return Champion(
         task=task,
-        recipe=data.recipe.first(n_features),
-        coverage=Coverage.fitted(train.X[:, :n_features], train.fold),
-        members=list(map(_member, winner.members)),
+        recipe=data.recipe,
+        coverage=Coverage.fitted(data.recipe.measures(train.X), train.fold),
+        members=[_member(each, columns) for each in winner.members],
         blend=winner.blend,
         calibration=calibration,
         rule=task.rule(train.y, calibrated, train.weight, spec.operating_point.goal),
         simulated=spec.simulated,
+        takes_gaps=True,
     )
+
+
+def on_test_rows(champion: Champion, winner: Winner, test: Samples) -> Prediction:
+    """Calibrated, and as the saved model gives them: the understudy takes its rows."""
+    prediction = champion.task.calibrated(winner.test, champion.calibration)
+    values, unlike = prediction.values.copy(), champion.withheld(test.lacking).any(axis=1)
+    if unlike.any():
+        values[unlike] = champion.predict(test.X[unlike], test.lacking[unlike]).values
+    return champion.task.prediction(values)
 
 
 def _beats_chance(winner: Winner, task: Task, data: Dataset, tries: int) -> bool:
@@ -80,20 +63,23 @@ def _beats_chance(winner: Winner, task: Task, data: Dataset, tries: int) -> bool
 
 
 def examine(
-    champion: Champion, winner: Winner, candidates: list[Candidate], data: Dataset, metric: Metric
+    champion: Champion, winner: Winner, tested: Prediction, candidates: list[Candidate], data: Dataset, metric: Metric
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The champion's part of the summary, and the details for the figures."""
     task, own, scorer = champion.task, winner.candidate, scorer_of(champion.task, data.test)
-    prediction, chosen = champion.rule.decide(task.calibrated(winner.test, champion.calibration))
+    prediction, chosen = champion.rule.decide(tested)
     losses = importance(champion, data.test, metric)
-    columns = dict(zip(data.facts.features, data.test.X.T, strict=True))
-    best_first = {each["feature"]: columns[each["feature"]] for each in losses} | columns
+    texts, categories = [each.text for each in data.recipe.features], data.recipe.categories
+    columns = {text: data.test.X[:, at] for at, text in enumerate(texts) if at not in categories}
+    best_first = {each["feature"]: columns[each["feature"]] for each in losses if each["feature"] in columns}
     more, details = task.examine(scorer.outcome(prediction, chosen), best_first)
     described: dict[str, Any] = {
         "name": own.name,
         "model": own.model,
         "params": own.params,
         "n_features": own.n_features,
+        "feature_set": own.feature_set,
+        "features": texts,
     }
     described |= {"members": own.members} if own.members else {}
     described |= {
@@ -101,5 +87,6 @@ def examine(
         "tied": [each.name for each in candidates[1:] if each.tied_with_champion],
         "beats_chance": _beats_chance(winner, task, data, len(candidates)),
         "test": scorer.with_intervals(prediction, chosen),
+        "by_gaps": by_gaps(task, data.test, data.recipe, prediction, chosen),
     }
     return described | more, details | {"importance": losses}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import yaml
 
+from skysieve.champion import format2
 from skysieve.champion.champion import Champion
 from skysieve.core import declared
 from skysieve.core.errors import SieveError
@@ -36,4 +37,5 @@ def read_champion(data: Path) -> Champion:
 
         return migrate(data / "champion.pkl")
     every_task()  # declares their kinds
-    return declared.load(data / "champion.json")
+    champion = declared.load(data / "champion.json")
+    return format2.migrate(champion) if version == 2 else champion

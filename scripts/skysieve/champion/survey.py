@@ -13,27 +13,42 @@ import pyarrow.compute as pc
 from skysieve.catalogues.cells import numbers
 from skysieve.catalogues.kept import Kind, Misfit, convert, settle_kinds
 from skysieve.catalogues.source import Batch, Source
+from skysieve.catalogues.tables import Needs, having
 from skysieve.catalogues.units import converter, declared_units
 from skysieve.champion.champion import Champion
 from skysieve.config.keys import ApplyKeys
 from skysieve.core.arrays import Array
+from skysieve.core.errors import NoColumn
 from skysieve.core.parallel import ordered_map
 from skysieve.features.placeholders import Placeholders
+from skysieve.features.recipe import Recipe
+from skysieve.features.survey_cells import SurveyCells
 
 T = TypeVar("T")
 
 
-def having(names: Sequence[str]) -> Callable[[Source], object]:
-    """For a file of several tables: the one with these columns."""
-    return lambda table: list(map(table.column, names))
-
-
-def _converted(column: pa.Array, to_unit: Callable[[Array], Array], learnt: Placeholders) -> pa.Array:
+def _converted(column: pa.Array, to_unit: Callable[[Array], Array], name: str, recipe: Recipe) -> pa.Array:
     """-9999 is a placeholder in any unit, and is known by its value as written. A range holds in one unit only."""
-    values = numbers(column)[0]
+    values, learnt = numbers(column)[0], recipe.placeholders.get(name, Placeholders())
     single = Placeholders([(low, high) for low, high in learnt.ranges if np.isclose(low, high, 1e-6, 0)])
     with np.errstate(all="ignore"):
-        return pa.array(to_unit(values), mask=single.mask(values))
+        return pa.array(np.where(single.mask(values), values, to_unit(values)))
+
+
+def expected_absent(keys: ApplyKeys, inputs: Sequence[str]) -> list[str]:
+    """Under the labelled table's names. One that the champion does not use is of no account."""
+    listed = {name.casefold() for name in keys.absent}
+    return [name for name in inputs if name.casefold() in listed]
+
+
+def needs_of(keys: ApplyKeys, inputs: Sequence[str]) -> Needs:
+    def needs(table: Source) -> None:
+        try:
+            having([name for name in inputs if name not in expected_absent(keys, inputs)])(table)
+        except NoColumn as error:
+            raise NoColumn(f"{error} If it is expected to lack that column, list it under `absent`.") from None
+
+    return needs
 
 
 class SurveyColumns:
@@ -42,28 +57,37 @@ class SurveyColumns:
     def __init__(
         self, source: Source, keys: ApplyKeys, needed: Sequence[str], optional: Sequence[str], units: dict[str, str]
     ) -> None:
+        needs_of(keys, needed)(source)
         self.keep = list(dict.fromkeys(map(source.column, keys.keep)))
+        self.absent = expected_absent(keys, needed)
+        self.blank = [name for name in self.absent if not source.find(name)]
+        if len(self.blank) == len(needed):
+            raise NoColumn(f"{source.path} has none of the columns that the features are made from.")
         self.lacking = [name for name in optional if not source.find(name)]
-        self.names = {name: source.column(name) for name in (*needed, *optional) if name not in self.lacking}
+        self.names = {name: own for name in (*needed, *optional) if (own := source.find(name))}
         declared = declared_units(source, keys.units)
         found = {name: converter(source, own, declared.get(own), units.get(name)) for name, own in self.names.items()}
         self.converters = {name: each for name, each in found.items() if each}
 
-    def inputs(self, batch: Batch, placeholders: dict[str, Placeholders]) -> Batch:
+    def cells(self, batch: Batch, recipe: Recipe) -> SurveyCells:
         columns = {name: batch[own] for name, own in self.names.items()}
         for name, to_unit in self.converters.items():
-            columns[name] = _converted(columns[name], to_unit, placeholders.get(name, Placeholders()))
-        return columns
+            columns[name] = _converted(columns[name], to_unit, name, recipe)
+        blank = pa.nulls(len(next(iter(columns.values()))), pa.float64())
+        return SurveyCells(columns | dict.fromkeys(self.blank, blank), recipe)
 
 
 class Scoring:
-    def __init__(self, champion: Champion, source: Source, keys: ApplyKeys, workers: int = 1) -> None:
+    def __init__(
+        self, champion: Champion, source: Source, keys: ApplyKeys, workers: int = 1, reserved: Sequence[str] = ()
+    ) -> None:
+        """`reserved` names the columns that the caller will add."""
         if keys.positive_fraction is not None:
             champion.task.require_threshold("positive_fraction")
         self.champion, self.source, self.fraction, self.workers = champion, source, keys.positive_fraction, workers
-        recipe = champion.recipe
+        recipe, self.reserved = champion.recipe, reserved
         self.columns = SurveyColumns(source, keys, recipe.inputs, recipe.optional, recipe.units)
-        self.totals, self.reasons = Counter[str](), Counter[str]()
+        self.totals, self.reasons, self.lacked = Counter[str](), Counter[str](), Counter[str]()
 
     def batches(self) -> Iterator[Batch]:
         """A table with no rows still gives one, so that its result has its columns."""
@@ -72,29 +96,34 @@ class Scoring:
         yield next(batches, dict.fromkeys(names, pa.nulls(0)))
         yield from batches
 
-    def inputs(self, batch: Batch) -> Batch:
-        return self.columns.inputs(batch, self.champion.recipe.placeholders)
+    def cells(self, batch: Batch) -> SurveyCells:
+        return self.columns.cells(batch, self.champion.recipe)
 
-    def _score(self, kinds: dict[str, Kind], batch: Batch) -> pa.Table:
-        table = self.champion.score(self.inputs(batch), self.fraction)
-        taken = {name.casefold() for name in table.column_names}
+    def _score(self, kinds: dict[str, Kind], batch: Batch) -> tuple[pa.Table, dict[str, int]]:
+        """The scored rows, and how many lack each input."""
+        rows = self.champion.rows(cells := self.cells(batch))
+        table = self.champion.score(rows, cells.unlike_labelled(), self.fraction, self.columns.absent)
+        taken = {name.casefold() for name in (*table.column_names, *self.reserved)}
         for name in reversed(self.columns.keep):
             title = name
             while title.casefold() in taken:
                 title = f"input_{title}"
             taken |= {title.casefold()} if title != name else set()
             table = table.add_column(0, title, convert(batch[name], kinds[name]))
-        return table
+        return table, dict(zip(self.champion.recipe.parts, np.count_nonzero(rows.lacking, 0).tolist(), strict=True))
 
     def _tables(self, sampled: bool) -> Iterator[pa.Table]:
         keep = self.columns.keep
         seen = islice(self.source.batches(keep), 1 if sampled else None) if keep else ()
         score = partial(self._score, settle_kinds(keep, seen, self.source.typed, whole=not sampled))
-        self.totals.clear()
-        self.reasons.clear()
+        for counter in (self.totals, self.reasons, self.lacked):
+            counter.clear()
         threads = all(member.suits_threads for member in self.champion.members)
-        for table in ordered_map(score, self.batches(), self.workers, fork=not threads):
+        for table, lacked in ordered_map(score, self.batches(), self.workers, fork=not threads):
             self.totals["rows"] += len(table)
+            self.lacked += Counter(lacked)
+            if "missing" in table.column_names:
+                self.totals["incomplete"] += len(table) - table["missing"].null_count
             for flag in sorted({"selected", "outside_training"} & set(table.column_names)):
                 self.totals[flag] += pc.sum(table[flag]).as_py() or 0
             for each in table["reason"].drop_null().value_counts().to_pylist():
@@ -116,6 +145,8 @@ class Scoring:
             "sources": [str(self.source.path)],
             **self.totals,
             "not_scored": self.reasons,
+            "missing": dict(self.lacked.most_common()),
+            "absent": self.columns.absent,
             "simulated": self.champion.simulated,
             "positive_fraction": self.fraction,
             "operating_point": self.champion.rule.operating_point(self.fraction),

@@ -5,7 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from skysieve.core.limits import MAX_FEATURES
 from skysieve.core.spreadsheet import PLAIN_NUMBER
+
+MAIN_SET = "features"  # its name among the `feature_sets`
 
 
 def _whole(value: Any) -> Any:
@@ -15,7 +18,7 @@ def _whole(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
+    return value if isinstance(value, list | tuple) else [value]
 
 
 def _none(value: Any) -> Any:
@@ -48,7 +51,10 @@ Counts = Annotated[list[Count], Field(min_length=1), BeforeValidator(_listed, in
 Fraction = Annotated[float, Field(gt=0, lt=1)]
 Rate = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, BeforeValidator(lambda name: name.strip() if isinstance(name, str) else name, str | float)]
+Names = Annotated[list[Name], BeforeValidator(_listed, Name | list[Name])]
+Features = Annotated[list[Name], Field(min_length=1, max_length=MAX_FEATURES)]
 Cell = bool | int | float | str
+Cells = Annotated[list[Cell], BeforeValidator(_listed, Cell | list[Cell])]
 Scale = Literal["none", "standard", "whiten", "robust", "augment"]
 Optional = BeforeValidator(_none)
 
@@ -147,6 +153,9 @@ class FileKeys(Section):
 class ApplyKeys(FileKeys):
     keep: list[Name] = []
     """Columns copied to the output."""
+    absent: Names = []
+    """Inputs that this catalogue is expected to lack, such as a band that it did not observe. Their gaps then say
+    nothing about the object."""
     positive_fraction: Annotated[Fraction | None, Optional] = None
     """The share of positives expected in this catalogue. Corrects the probabilities, the threshold and the expected
     contamination."""
@@ -156,8 +165,8 @@ class Survey(ApplyKeys):
     """A catalogue to score: `apply_to.<name>`"""
 
     data: Sources
-    """A path, a glob, a source with `path`, or a list of these. Each file is a job, and the results are joined in
-    order."""
+    """A path, a glob, a source with `path` or `url`, or a list of these. Each file is a job, and the results are
+    joined in order."""
     format: str = "parquet"
     """`parquet`, `fits` or `csv`."""
 
@@ -186,9 +195,15 @@ class SplitKeys(FileKeys):
 
     target: Name
     """The column of labels, or of values to fit."""
-    features: list[Name] = Field(min_length=1, max_length=1000)
-    """Each is the column of that name if there is one, or else an expression, such as `g-r` or `log10(Fh/Fs)`. At
-    most 1,000."""
+    features: Features
+    """Each is the column of that name if there is one, or else an expression, such as `g-r` or `log10(Fh/Fs)`. A
+    column of text is a category. At most 1,000."""
+    feature_sets: dict[Name, Features] = {}
+    """Rivals of `features` by name. Every model is fitted on each, with the same rows and folds, and any may win."""
+    errors: dict[Name, Name] = {}
+    """Each column's uncertainty, such as `{G: e_G}`. The models get it beside the features made from that column."""
+    categories: Names = []
+    """Features that are codes although they look like numbers."""
     task: str = "classification"
     """`classification` or `regression`."""
     positive: Annotated[list[Cell], Field(min_length=1), BeforeValidator(_listed, Cell | list[Cell])] | None = None
@@ -198,6 +213,10 @@ class SplitKeys(FileKeys):
     """A row filter, such as `r < 20 and class != 'QSO'`."""
     missing: list[Cell] | dict[Name, list[Cell]] = []
     """More values that mean "not measured", as lists by column, or as one list for all but a class target."""
+    undetected: list[float] | dict[Name, list[float]] = []
+    """More values that mean "looked for, and too faint", as lists by column, or as one list for all features."""
+    unlabelled: Cells = []
+    """Labels that mean "not known". These rows, and those with no label, are scored instead of trained on."""
     placeholders: bool = True
     """Recognise the surveys' usual placeholders, such as -9999, or 99 in a magnitude."""
     relabel: Annotated[dict[str, Cell | None], BeforeValidator(_text_keys)] = {}
@@ -217,6 +236,10 @@ class SplitKeys(FileKeys):
     """`stratified` (shuffled), or `consecutive` blocks of rows, as scikit-learn's plain `KFold` makes."""
 
     @property
+    def every_set(self) -> dict[str, list[str]]:
+        return {MAIN_SET: self.features} | dict(sorted(self.feature_sets.items()))
+
+    @property
     def classifying(self) -> bool:
         return self.task == "classification"
 
@@ -229,6 +252,8 @@ class ChoiceKeys(Section):
     `sigma_mad` or `outlier_fraction`."""
     operating_point: OperatingPoint = Field(default_factory=OperatingPoint)
     """Where the threshold goes, for two classes (below). By default, at the best F1."""
+    keep: Names = []
+    """Columns copied to every table of scored objects that has them, such as names and positions."""
     simulated: bool = False
     """Label every output as simulated. Set for you when a source is `simulated`."""
     credit: str = ""

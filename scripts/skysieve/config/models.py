@@ -13,6 +13,7 @@ class Model:
     regressor: str | None = None
     defaults: Params = field(default_factory=dict)
     classifier_defaults: Params = field(default_factory=dict)
+    with_flags: Params = field(default_factory=dict)  # more defaults, where gaps or categories add columns of 0 and 1
     grid: Params = field(default_factory=dict)
     usual: tuple[str, ...] = ()  # more parameters known to exist, which spares importing the estimator to check
     sweep: str | None = None  # the entry of sweeps.py by which one fit serves several grid points
@@ -47,6 +48,7 @@ MODELS = {
         "quadratic discriminant analysis",
         "sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis",
         defaults={"tol": 1e-12},
+        with_flags={"reg_param": 1e-4},  # a flag may be constant within a class
         cost=0.02,
     ),
     "gmm_bayes": Model(
@@ -139,7 +141,7 @@ MODELS = {
         "a perceptron with a fixed budget of steps",
         *_both("skysieve.models.network.Network"),
         defaults={"scale": "robust"},
-        usual=("hidden_layer_sizes", "weight_decay", "n_networks", "batch_size"),
+        usual=("hidden_layer_sizes", "weight_decay", "n_networks", "batch_size", "n_steps", "noise", "balance"),
         cost=2,
     ),
     "kernel_ridge": Model(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from skysieve.config.grid import Grid
-from skysieve.config.keys import ApplyKeys, ChoiceKeys, Section, Source, SplitKeys
+from skysieve.config.keys import ApplyKeys, ChoiceKeys, FileKeys, Section, Source, SplitKeys
 
 
 class Spec(Section):
@@ -44,15 +44,21 @@ class FitSpec(Spec):
     share: int = 0  # which of the grid's jobs this is
 
 
-class EvaluateSpec(Spec, ChoiceKeys):
+class EvaluateSpec(Spec, ChoiceKeys, FileKeys):
+    unlabelled_out: Path
     fits: list[Path]
     max_members: int | None  # of the ensemble, if there is one
 
 
 class ApplySpec(Spec, ApplyKeys):
-    file: CatalogueFile
+    file: CatalogueFile | Source  # an address is downloaded by the job
     out: Path
+    carried: list[str] = []  # the study's own `keep`
     is_tile: bool = False
+
+    @property
+    def local(self) -> Path | None:
+        return self.file.path if isinstance(self.file, CatalogueFile) else None
 
 
 class JoinSpec(Spec):

@@ -7,7 +7,7 @@ from typing import Any
 
 from skysieve.config.file import resource
 from skysieve.config.grid import Grid, as_axes
-from skysieve.config.keys import Config, ModelEntry, Study
+from skysieve.config.keys import MAIN_SET, Config, ModelEntry, Study
 from skysieve.config.mistakes import checked
 from skysieve.config.models import ENSEMBLE, MODELS, lookup
 from skysieve.core.errors import SieveError, suggest
@@ -65,7 +65,8 @@ def _grid(name: str, entry: ModelEntry, study: Study) -> Grid:
     if empty := [key for key, values in written.items() if values == []]:
         raise SieveError(f"The grid of '{name}' has no values for {empty[0]}.")
     axes = as_axes(written or lookup(estimator).grid)
-    return Grid(name=name, estimator=estimator, axes=axes, n_features=counts, jobs=entry.jobs)
+    rivals = {name: len(features) for name, features in sorted(study.feature_sets.items())}
+    return Grid(name=name, estimator=estimator, axes=axes, n_features=counts, rival_sets=rivals, jobs=entry.jobs)
 
 
 def _default_entries(study: Study) -> dict[str, ModelEntry]:
@@ -77,7 +78,11 @@ def _default_entries(study: Study) -> dict[str, ModelEntry]:
 def _refuse_contradictions(study: Study) -> None:
     goal, surveys = study.operating_point.goal, study.apply_to.values()
     faults = {
-        "A feature is listed twice.": len(set(study.features)) < len(study.features),
+        "A feature is listed twice.": any(len(set(each)) < len(each) for each in study.every_set.values()),
+        f"A feature set cannot be called '{MAIN_SET}', which is the study's own.": MAIN_SET in study.feature_sets,
+        "`feature_sets` are compared by cross-validation, so `cv_folds` cannot be 0.": (
+            study.feature_sets and not study.cv_folds
+        ),
         "cv_folds must be 0, or 2 or more.": study.cv_folds == 1,
         "`group` needs `cv_scheme: stratified`.": study.group and study.cv_scheme != "stratified",
         "`apply_to` and `operating_point` need a champion, and with `cv_folds: 0` none is chosen.": (
@@ -86,7 +91,9 @@ def _refuse_contradictions(study: Study) -> None:
         f"`positive`, `positive_fraction` and `operating_point` are for classification, not {study.task}.": (
             not study.classifying and (study.positive or goal or any(each.positive_fraction for each in surveys))
         ),
-        "`apply_to` takes paths and globs only.": any(not source.path for each in surveys for source in each.data),
+        "`apply_to` takes paths, globs and addresses only.": any(
+            not (source.path or source.url) for each in surveys for source in each.data
+        ),
     }
     if fault := next((message for message, holds in faults.items() if holds), None):
         raise SieveError(fault)
@@ -103,6 +110,9 @@ def _resolve(study: Study) -> Resolved:
         if unknown := blend.model_fields_set - {"max_members"}:
             raise SieveError(f"The model 'ensemble' has no parameter '{min(unknown)}'. Did you mean 'max_members'?")
     grids = {name: _grid(name, entry, study) for name, entry in entries.items()}
+    if study.models is None:
+        lean = resource("default_models.yaml")["lean"]
+        grids = {name: grid.model_copy(update={"lean": as_axes(lean.get(name, {}))}) for name, grid in grids.items()}
     if (count := sum(grid.size for grid in grids.values())) > MAX_CANDIDATES:
         raise SieveError(f"The grids make {count:,} candidates, and the limit is {MAX_CANDIDATES:,}.")
     simulated = study.simulated or any(source.simulated for source in study.sources)

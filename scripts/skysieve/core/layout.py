@@ -7,7 +7,7 @@ INDEX = RESULTS / "index.html"
 LISTED = RESULTS / ".listed"  # made by the job that has the index and the marks brought up to date
 CACHE = Path(".snakemake/skysieve")
 RULES = ("all", "fetch", "split", "fit", "evaluate", "plot", "report", "apply", "join", "track", "mark_results")
-FORMAT_VERSION = 2  # of summary.json and the saved model
+FORMAT_VERSION = 3  # of summary.json and the saved model
 
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -33,6 +33,7 @@ class Folder:
         self.fetched = self.work / "fetch"
         self.dataset = self.work / "split"
         self.evaluation = self.work / "evaluate"
+        self.unlabelled_pieces = self.evaluation / "unlabelled"
         self.plotted = self.work / "plot"
         self.captions = self.plotted / "captions.json"
         self.tracked = self.work / "tracked.json"

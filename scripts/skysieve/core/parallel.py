@@ -5,6 +5,7 @@ import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
@@ -16,6 +17,18 @@ def calm_collector() -> None:
     """At its usual pace the garbage collector takes a third of the time of the imports, and as much again at exit."""
     gc.set_threshold(100_000, 50, 100)
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def meanwhile(function: Callable[[], T], workers: int) -> Iterator[Callable[[], T]]:
+    """Yields a way to get the function's result. With a spare core, a forked worker starts on it at once."""
+    if workers <= 1:
+        yield function
+        return
+    global _function
+    _function = lambda _: function()  # noqa: E731
+    with ProcessPoolExecutor(1, get_context("fork")) as pool:
+        yield pool.submit(_call, None).result
 
 
 def _call(task: Any) -> Any:

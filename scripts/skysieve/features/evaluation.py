@@ -19,7 +19,7 @@ EXACT: dict[type, Callable[..., Any]] = {
     **{ast.Eq: operator.eq, ast.NotEq: operator.ne},
 }
 ROUNDED: dict[Any, Callable[..., Any]] = {ast.Div: np.divide, ast.Pow: np.power}
-ROUNDED |= {"abs": np.abs, "sqrt": np.sqrt, "log10": np.log10}
+ROUNDED |= {"abs": np.abs, "sqrt": np.sqrt, "log10": np.log10, "asinh": np.arcsinh}
 ON_BITS: dict[type, Callable[..., Any]] = {ast.BitAnd: operator.and_, ast.BitOr: operator.or_}
 ON_BITS |= {ast.Invert: operator.invert}
 UNKNOWN = 0.5  # between false and true, so that `and`, `or` and `not` treat a missing value as SQL does
@@ -33,6 +33,9 @@ class Cells(Protocol):
         """The same, but as an array of objects if it has integers too long for a double."""
 
     def labels(self, name: str) -> Array: ...
+
+    def is_measured(self, name: str) -> Array:
+        """False for a gap, and for a non-detection."""
 
 
 class Unknown(Exception):
@@ -71,7 +74,7 @@ class Evaluation:
             case ast.Compare(left, ops, rights):
                 pairs = zip([left, *rights], ops, rights, strict=False)
                 return reduce(np.minimum, [self.compare(*each, wanted) for each in pairs])
-            case ast.Name() | ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
+            case ast.Name() | ast.BinOp(op=ast.BitAnd() | ast.BitOr()) | ast.Call(ast.Name("measured")):
                 return self.compare(node, ast.NotEq(), ast.Constant(0), wanted)
         raise Unknown
 
@@ -115,6 +118,11 @@ class Evaluation:
             return self.on_bits(ON_BITS[key], operands)
         return EXACT[key](*operands) if key in EXACT else ROUNDED[key](*(np.asarray(each, float) for each in operands))
 
+    def is_measured(self, node: ast.expr) -> Array:
+        if isinstance(node, ast.Name):  # it may hold text
+            return self.cells.is_measured(self.column(node))
+        return np.isfinite(np.asarray(self.value(node), float))
+
     def value(self, node: ast.expr) -> Any:
         match node:
             case ast.Constant(int() | float() as constant):
@@ -126,6 +134,8 @@ class Evaluation:
                 return self.apply(type(op), left, right)
             case ast.UnaryOp(op, operand):
                 return self.apply(type(op), operand)
+            case ast.Call(ast.Name("measured"), [_, *_] as arguments, []):
+                return 1.0 * reduce(np.logical_and, map(self.is_measured, arguments))
             case ast.Call(ast.Name(name), [argument], []):
                 return self.apply(name, argument)
         raise Unknown

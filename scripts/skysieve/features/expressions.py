@@ -27,8 +27,8 @@ DIFFERENCE = "c0 - c1"
 def _refusal(text: str) -> SieveError:
     return SieveError(
         f"`{text}` is not a condition or a quantity that skysieve knows. A feature takes arithmetic, & and |, abs, "
-        "sqrt and log10, and `where` also comparisons, and, or, not and in. Put text in quotes, and unusual column "
-        "names in backticks."
+        "sqrt, log10, asinh and measured, and `where` also comparisons, and, or, not and in. Put text in quotes, "
+        "and unusual column names in backticks."
     )
 
 
@@ -42,6 +42,10 @@ class Expression:
     @cached_property
     def _tree(self) -> ast.expr:
         return ast.parse(self.code, mode="eval").body
+
+    @property
+    def is_column(self) -> bool:
+        return self.code == "c0"
 
     @property
     def is_difference(self) -> bool:

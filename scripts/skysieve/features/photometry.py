@@ -29,7 +29,9 @@ def is_magnitude(name: str, values: Array, unit: str | None, subtracted: bool) -
     if unit and "mag" not in unit or not (np.abs(values - 20) < 15).any():
         return False
     core, beyond = _uncoded(values[:: 1 + len(values) // 20_000]), values[values >= BEYOND]
-    if len(core) == 0 or np.mean((core > BRIGHTEST) & (core < FAINTEST)) < 0.995 or (core % 1 == 0).all():
+    # A catalogue of nearby stars reaches far brighter, so more is allowed where a magnitude is called one.
+    brightest = -BRIGHTEST if unit or "mag" in name.lower() else BRIGHTEST
+    if len(core) == 0 or np.mean((core > brightest) & (core < FAINTEST)) < 0.995 or (core % 1 == 0).all():
         return False
     dereddened = len(beyond) >= 3 and float(np.mean((beyond > 97) & (beyond < 100))) > 0.9
     declared = bool(unit or re.fullmatch(MAGNITUDE_NAME, name))

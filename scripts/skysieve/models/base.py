@@ -4,15 +4,21 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skysieve.core.arrays import Array
 
 
+def takes_gaps(estimator: Any) -> bool:
+    return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.allow_nan
+
+
 def checked(estimator: Any, X: Array) -> Array:
     check_is_fitted(estimator)
-    return validate_data(estimator, X, reset=False, dtype=np.float64)
+    finite = "allow-nan" if takes_gaps(estimator) else True
+    return validate_data(estimator, X, reset=False, dtype=np.float64, ensure_all_finite=finite)
 
 
 def weighted_rows(X: Array, y: Array, sample_weight: Array | None) -> tuple[Array, Array, Array]:

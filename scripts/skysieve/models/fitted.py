@@ -1,5 +1,6 @@
 """A model fitted with its preprocessing, as a scikit-learn pipeline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,8 +10,10 @@ from sklearn.pipeline import Pipeline
 
 from skysieve.config.models import Params, lookup
 from skysieve.core.arrays import Array, in_blocks
+from skysieve.models.base import takes_gaps
 from skysieve.models.build import build, settings
 from skysieve.models.outputs import plain
+from skysieve.models.preparation import take
 from skysieve.models.preprocessing import FeatureScaler
 from skysieve.models.scaling import handy_units
 from skysieve.models.sweeps import SWEEPS
@@ -52,22 +55,40 @@ def _fit_for_any_k(estimator: Any, X: Array, y: Array, **extra: Any) -> None:
     estimator.fit(X, y, **extra).set_params(n_neighbors=k)
 
 
-def fit(name: str, point: Params, n_features: int, X: Array, y: Array, weight: Array, classifying: bool) -> Fitted:
-    """The steps are fitted one by one, because thinning drops rows between them."""
-    options, sweep = settings(name, classifying, point), lookup(name).sweep
-    scaler, estimator = FeatureScaler(options["scale"], n_features).fit(X), build(name, classifying, point)
+def _targets(y: Array, classifying: bool) -> Array:
+    """What a category's values are described by: each class's flag, or the target's rank."""
+    if classifying:
+        return 1.0 * (y[:, None] == np.arange(y.max() == 1, y.max() + 1))
+    return (np.searchsorted(np.sort(y), y) / len(y))[:, None]
+
+
+def fit(
+    name: str,
+    point: Params,
+    rows: tuple[Array, Array, Array],
+    classifying: bool,
+    columns: Sequence[int] | None = None,
+    categories: Sequence[int] = (),
+) -> Fitted:
+    """`rows` are X, y and the weights. The steps are fitted one by one, because thinning drops rows between them."""
+    (X, y, weight), options, model = rows, settings(name, classifying, point), lookup(name)
+    estimator = build(name, classifying, point)
+    scaler = FeatureScaler(options["scale"], columns, categories, takes_gaps(estimator))
+    inputs = scaler.fit_transform(X, _targets(y, classifying) if categories else None)
+    if scaler.form_.has_flags and model.with_flags:
+        estimator = build(name, classifying, model.with_flags | point)
     thinned = options["thin"] and classifying
     if thinned:
         if getattr(estimator, "class_weight", None) == "balanced":
             # The balance is that of the whole sample, not of the rows that thinning leaves.
             sizes = np.bincount(y, weight)
             estimator.set_params(class_weight=dict(enumerate(sizes.sum() / len(sizes) / sizes)))
-        rows, undoing = thin(X[:, :n_features], y)
-        X, y, weight = X[rows], y[rows], weight[rows] * undoing
+        kept, undoing = thin(take(X, scaler.form_.numbers), y)
+        inputs, y, weight = inputs[kept], y[kept], weight[kept] * undoing
     extra = {"sample_weight": weight} if thinned or (weight != 1).any() else {}
     target_unit = 1.0 if classifying else float(handy_units(y[:, None])[0])
     y = y if classifying else y / target_unit
-    fit_rows = partial(_fit_for_any_k, estimator) if sweep == "neighbours" else estimator.fit
-    fit_rows(scaler.transform(X), y, **extra)
+    fit_rows = partial(_fit_for_any_k, estimator) if model.sweep == "neighbours" else estimator.fit
+    fit_rows(inputs, y, **extra)
     pipeline = Pipeline([("scale", scaler), ("model", estimator)])
-    return Fitted(pipeline, sweep, y if sweep == "neighbours" else y[:0], target_unit)
+    return Fitted(pipeline, model.sweep, y if model.sweep == "neighbours" else y[:0], target_unit)

@@ -35,7 +35,10 @@ def _trailing_zeros(typing: Any, word: Any) -> Any:
 
 @kernel()
 def _bins(columns: Array, edges: Array) -> Array:
-    """How many of its feature's cuts each value exceeds: a search by halves, with no branch to mispredict."""
+    """
+    How many of its feature's cuts each value exceeds: a search by halves, with no branch to mispredict.
+    Gaps have a bin of their own, the last.
+    """
     bins = np.zeros(columns.shape, np.uint32)
     for feature in range(len(columns)):
         column, cuts, found, step = columns[feature], edges[feature], bins[feature], uint64(edges.shape[1] // 2)
@@ -43,6 +46,8 @@ def _bins(columns: Array, edges: Array) -> Array:
             for row in range(len(column)):
                 found[row] += step * uint64(cuts[found[row] + step - uint64(1)] < column[row])
             step >>= uint64(1)
+        for row in range(len(column)):
+            found[row] += uint64(len(cuts)) * uint64(column[row] != column[row])
     return bins
 
 
@@ -75,7 +80,7 @@ class LeafMasks:
         leaves = max(tree["num_leaves"] for tree in trees)
         kind = np.min_scalar_type(2**leaves - 1)
         self.values = np.zeros((len(trees), leaves))
-        cuts: dict[int, list[tuple[float, int, int]]] = {}
+        cuts: dict[int, list[tuple[float, int, int, bool]]] = {}
 
         def walk(node: dict[str, Any], tree: int, first: int) -> int:
             """Number the node's leaves from `first`, and return the next number."""
@@ -83,7 +88,10 @@ class LeafMasks:
                 self.values[tree, first] = node["leaf_value"]
                 return first + 1
             middle = walk(node["left_child"], tree, first)
-            cuts.setdefault(node["split_feature"], []).append((node["threshold"], tree, 2**middle - 2**first))
+            # In a feature that had no gaps while it was fitted, LightGBM reads one as 0.
+            gaps_go_right = not node["default_left"] if node["missing_type"] == "NaN" else node["threshold"] < 0
+            cut = node["threshold"], tree, 2**middle - 2**first, gaps_go_right
+            cuts.setdefault(node["split_feature"], []).append(cut)
             return walk(node["right_child"], tree, middle)
 
         for index, tree in enumerate(trees):
@@ -92,12 +100,13 @@ class LeafMasks:
         places = [np.unique([cut[0] for cut in found], return_inverse=True) for found in cuts.values()]
         size = 2 ** max((len(edges) for edges, _ in places), default=0).bit_length()  # for a search by halves
         self.edges = np.full((len(cuts), size), np.inf)
-        self.tables = np.zeros((len(cuts), size, len(trees) + -len(trees) % 8), kind)  # whole words
+        self.tables = np.zeros((len(cuts), size + 1, len(trees) + -len(trees) % 8), kind)  # whole words
         for index, ((edges, place), found) in enumerate(zip(places, cuts.values(), strict=True)):
-            _, owners, left = zip(*found, strict=True)
+            _, owners, left, right = zip(*found, strict=True)
             self.edges[index, : len(edges)] = edges
             np.bitwise_or.at(self.tables[index], (place + 1, owners), np.array(left, kind))
-        np.bitwise_or.accumulate(self.tables, axis=1, out=self.tables)
+            np.bitwise_or.at(self.tables[index, -1], list(owners), np.array(left, kind) * np.array(right))
+        np.bitwise_or.accumulate(self.tables[:, :-1], axis=1, out=self.tables[:, :-1])
 
     def __call__(self, X: Array) -> Array:
         raw = np.zeros((self.outputs, len(X)))

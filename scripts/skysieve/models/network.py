@@ -13,6 +13,8 @@ from skysieve.models.forms import ClassNetworks, ValueNetworks
 from skysieve.models.layers import Layers, forward
 from skysieve.stats.weighted import quantile
 
+NOISE_ROWS = 4096
+
 
 def _layers(flat: Array, sizes: Sequence[int]) -> Layers:
     """Weights and biases as views of one array, with a row for each network, so that a step is a few operations."""
@@ -28,6 +30,8 @@ class _Network(BaseEstimator):
     """
     ReLU layers trained by AdamW with a cosine schedule. `n_steps` defaults to more for more rows.
     `n_networks` are trained side by side, each from its own start on its own batches, and their outputs averaged.
+    `noise` is added to the inputs of each batch, which smooths the fit to a small table. With `balance`, up to 1,
+    a classifier draws a rare class's rows more often, at weights that undo it.
     """
 
     def __init__(
@@ -39,6 +43,8 @@ class _Network(BaseEstimator):
         weight_decay: float = 0.5,
         random_state: int | None = 0,
         n_networks: int = 1,
+        noise: float = 0.0,
+        balance: float = 0.0,
     ) -> None:
         self.hidden_layer_sizes = hidden_layer_sizes
         self.n_steps = n_steps
@@ -47,24 +53,35 @@ class _Network(BaseEstimator):
         self.weight_decay = weight_decay
         self.random_state = random_state
         self.n_networks = n_networks
+        self.noise = noise
+        self.balance = balance
 
-    def _train(self, X: Array, start: Array, slope: Callable[[Array, Array], Array]) -> Layers:
-        """`slope(output, rows)` is the loss's gradient for a batch; `start` is the output before training."""
+    def _train(self, X: Array, start: Array, slope: Callable[[Array, Array], Array], pool: Array) -> Layers:
+        """
+        `start` is the output before training, and `slope(output, rows)` the loss's gradient for a batch. Batches are
+        drawn from the rows in `pool`.
+        """
         rng = np.random.default_rng(self.random_state)
+        restraint = min(1, (5000 / len(X)) ** 0.5)  # more rows need less
         sizes = [X.shape[1], *np.atleast_1d(self.hidden_layer_sizes).tolist(), len(start)]
         flat = np.zeros((self.n_networks, sum((a + 1) * b for a, b in pairwise(sizes))), np.float32)
         gradient, mean, square, decays = (np.zeros_like(flat) for _ in range(4))
         layers, gradients = _layers(flat, sizes), _layers(gradient, sizes)
         for (weights, _), (decay, _) in zip(layers, _layers(decays, sizes), strict=True):
             weights[:] = rng.normal(0, weights.shape[1] ** -0.5, weights.shape)
-            decay[:] = self.weight_decay * min(1, (5000 / len(X)) ** 0.5)  # more rows need less restraint
+            decay[:] = self.weight_decay * restraint
         layers[-1][0][:] *= 0.1
         layers[-1][1][:] = start
         X, ones = X.astype(np.float32), np.ones((1, self.batch_size), np.float32)
         steps = self.n_steps or int(np.clip(25 * np.sqrt(len(X)), 300, 12_000))
+        # Drawing whole rows of these is many times quicker than drawing each number.
+        jitter = (
+            self.noise * restraint**2 * rng.standard_normal((NOISE_ROWS if self.noise else 0, X.shape[1]), np.float32)
+        )
         for step in range(1, steps + 1):
-            rows = rng.integers(len(X), size=(self.n_networks, self.batch_size))
-            values = forward(layers, X[rows])
+            rows = pool[rng.integers(len(pool), size=(self.n_networks, self.batch_size))]
+            batch = X[rows] + jitter[rng.integers(NOISE_ROWS, size=rows.shape)] if self.noise else X[rows]
+            values = forward(layers, batch)
             delta = slope(values.pop(), rows) / self.batch_size
             for depth in reversed(range(len(layers))):
                 np.matmul(values[depth].swapaxes(1, 2), delta, out=gradients[depth][0])
@@ -85,13 +102,16 @@ class NetworkClassifier(ProbabilisticClassifier, _Network):
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         X, y, weight = self._prepare(X, y, sample_weight)
         truth = np.eye(len(self.classes_), dtype=np.float32)[y]
-        row_weight = weight.astype(np.float32)[:, None]
+        counts = np.bincount(y)
+        repeats = np.round((counts.max() / counts) ** self.balance).astype(int)[y]
+        row_weight = (weight / repeats * repeats.mean()).astype(np.float32)[:, None]
 
         def slope(output: Array, rows: Array) -> Array:
             odds = np.exp(np.maximum(output - output.max(axis=-1, keepdims=True), -20))
             return (odds / odds.sum(axis=-1, keepdims=True) - truth[rows]) * row_weight[rows]
 
-        self.form_ = ClassNetworks(self._train(X, np.log(np.bincount(y, weight) / weight.sum()), slope))
+        start, pool = np.log(np.bincount(y, weight) / weight.sum()), np.repeat(np.arange(len(y)), repeats)
+        self.form_ = ClassNetworks(self._train(X, start, slope, pool))
         return self
 
 
@@ -107,5 +127,5 @@ class NetworkRegressor(Regressor, _Network):
         def slope(output: Array, rows: Array) -> Array:
             return np.clip(output - target[rows], -1, 1) * row_weight[rows]
 
-        self.form_ = ValueNetworks(self._train(X, np.zeros(1), slope), float(centre), float(spread))
+        self.form_ = ValueNetworks(self._train(X, np.zeros(1), slope, np.arange(len(y))), float(centre), float(spread))
         return self

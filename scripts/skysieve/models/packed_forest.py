@@ -50,8 +50,10 @@ def _pack(tree: Any, first: int) -> list[Array]:
     # Rows are compared in single precision, so a cut is rounded down to keep each on its side.
     cut = tree.threshold.astype(np.float32)
     cut = np.where(cut > tree.threshold, np.nextafter(cut, np.float32(-np.inf)), cut)
+    cut = np.where(inner, np.minimum(cut, np.finfo(np.float32).max), np.inf)  # one at infinity parts gaps from values
     feature, left = np.where(inner, [tree.feature, place[tree.children_left]], [0 * place, place]).astype(np.uint32)
-    return [each[order] for each in (np.where(inner, cut, np.inf), feature, left, tree.value.reshape(len(order), -1))]
+    gaps_go_right = inner & (tree.missing_go_to_left == 0)
+    return [each[order] for each in (cut, feature, left, gaps_go_right, tree.value.reshape(len(order), -1))]
 
 
 class PackedForest:
@@ -59,10 +61,15 @@ class PackedForest:
 
     def __init__(self, trees: Sequence[Any]) -> None:
         self.roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])], dtype=np.uint32)
-        *self.nodes, values = map(np.concatenate, zip(*map(_pack, trees, self.roots.tolist()), strict=True))
+        packed = zip(*map(_pack, trees, self.roots.tolist()), strict=True)
+        self.cut, self.feature, self.left, gaps_go_right, values = map(np.concatenate, packed)
+        self.feature_with_gaps = (self.feature + trees[0].n_features * gaps_go_right).astype(np.uint32)
         self.values = np.ascontiguousarray(values.T)
 
     def __call__(self, X: Array) -> Array:
-        out = np.zeros((len(self.values), len(X)))
-        _sum_leaves(np.ascontiguousarray(X, np.float32), self.roots, *self.nodes, self.values, out)
+        out, X, feature = np.zeros((len(self.values), len(X))), np.ascontiguousarray(X, np.float32), self.feature
+        if (gaps := np.isnan(X)).any():
+            # NaN exceeds no cut. A node that sends gaps to the right reads a copy in which they exceed every one.
+            X, feature = np.hstack([X, np.where(gaps, np.float32(np.inf), X)]), self.feature_with_gaps
+        _sum_leaves(X, self.roots, self.cut, feature, self.left, self.values, out)
         return out.T / len(self.roots)

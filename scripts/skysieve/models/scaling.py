@@ -8,6 +8,7 @@ import numpy as np
 from skysieve.core.arrays import Array, evenly
 from skysieve.core.declared import declared
 from skysieve.models import tails
+from skysieve.models.filling import Filling, fit_filling
 
 SAMPLE_ROWS = 100_000
 
@@ -18,8 +19,8 @@ def handy_units(X: Array) -> Array:
     in cgs units. Trees hold values in single precision, and take any two within 1e-7 for equal.
     """
     sizes = np.abs(X[evenly(len(X), 2000)])
-    typical = np.array([np.median(each[each > 0]) if each.any() else 1.0 for each in sizes.T])
-    largest = np.maximum(X.max(axis=0), -X.min(axis=0))
+    typical = np.array([np.median(each[each > 0]) if (each > 0).any() else 1.0 for each in sizes.T])
+    largest = np.fmax(np.fmax.reduce(X, initial=0), -np.fmin.reduce(X, initial=0))
     unit = np.where((typical < 1e-4) | (typical > 1e9), typical, 1.0)
     return 10.0 ** np.floor(np.log10(np.maximum(unit, largest / 1e30)))
 
@@ -33,7 +34,7 @@ class Scaling:
     robust    whiten, with skewed features and long tails made logarithmic
     augment   the features as they are, followed by their robust components (for trees)
 
-    Each kind sets the arrays that it needs.
+    Each kind sets the arrays that it needs. Gaps are filled, after any logarithms.
     """
 
     kind: str
@@ -45,13 +46,26 @@ class Scaling:
     spread: Any = None
     mean: Any = None
     matrix: Any = None
+    filling: Filling | None = None
 
     def _learn_tails(self, X: Array) -> Array:
-        sample = evenly(len(X), SAMPLE_ROWS)
-        self.logged, self.origin, self.softening = tails.logarithms(X[sample])
-        X = self._logarithms(X)
-        self.centre, self.spread = tails.centre_and_spread(X[sample])
-        return tails.shorten((X - self.centre) / self.spread)
+        sample = X[evenly(len(X), SAMPLE_ROWS)]
+        sample[:, np.isnan(sample).all(axis=0)] = 0
+        self.logged, self.origin, self.softening = tails.logarithms(sample)
+        self.centre, self.spread = tails.centre_and_spread(self._logarithms(sample))
+        return self._straightened(X)
+
+    def _straightened(self, X: Array) -> Array:
+        return tails.shorten((self._logarithms(X) - self.centre) / self.spread)
+
+    def _raw(self, Z: Array) -> Array:
+        """Undoes `_straightened`."""
+        X = tails.lengthen(Z) * self.spread + self.centre
+        X[:, self.logged] = np.sinh(X[:, self.logged]) * self.softening + self.origin
+        return X
+
+    def _filled(self, X: Array) -> Array:
+        return self.filling(X) if self.filling else X
 
     def _learn_rotation(self, X: Array) -> None:
         self.mean = X.mean(axis=0)
@@ -79,18 +93,25 @@ class Scaling:
         if self.unit is not None:
             X = X / self.unit
         if self.kind == "none":
-            return X
+            return self._filled(X)
         if self.kind in ("standard", "whiten"):
-            return self._rotate(X)
-        Z = tails.shorten((self._logarithms(X) - self.centre) / self.spread)
-        Z = tails.shorten(self._rotate(Z))
-        return Z if self.kind == "robust" else np.hstack([X, Z])
+            return self._rotate(self._filled(X))
+        Z = self._filled(self._straightened(X))
+        components = tails.shorten(self._rotate(Z))
+        if self.kind == "robust":
+            return components
+        if (gaps := np.isnan(X)).any():
+            X = np.where(gaps, self._raw(Z), X)
+        return np.hstack([X, components])
 
 
 def fit_scaling(kind: str, X: Array) -> Scaling:
     result = Scaling(kind)
     if ((unit := handy_units(X)) != 1).any():
         result.unit, X = unit, X / unit
+    if kind in ("robust", "augment"):
+        X = result._learn_tails(X)
+    result.filling = fit_filling(X)
     if kind != "none":
-        result._learn_rotation(result._learn_tails(X) if kind in ("robust", "augment") else X)
+        result._learn_rotation(result.filling(X))
     return result

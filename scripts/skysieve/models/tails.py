@@ -22,9 +22,14 @@ def shorten(Z: Array) -> Array:
     return core
 
 
+def lengthen(Z: Array) -> Array:
+    core = np.clip(Z, -CORE, CORE)
+    return core + np.sinh(Z - core)
+
+
 def centre_and_spread(X: Array) -> tuple[Array, Array]:
-    low, centre, high = np.percentile(X, [10, 50, 90], axis=0)
-    spread = np.where(high > low, (high - low) / 2.563, X.std(axis=0))
+    low, centre, high = np.nanpercentile(X, [10, 50, 90], axis=0)
+    spread = np.where(high > low, (high - low) / 2.563, np.nanstd(X, axis=0))
     return centre, np.where(spread > 0, spread, 1.0)
 
 
@@ -48,18 +53,18 @@ def _straighten(quantiles: Array) -> tuple[float, float] | None:
 def _twinned(X: Array) -> Array:
     centre, spread = centre_and_spread(X)
     Z = shorten((X - centre) / spread)
-    Z -= Z.mean(axis=0)
-    Z /= np.maximum(np.linalg.norm(Z, axis=0), 1e-30)
-    return (np.abs(Z.T @ Z) > TWIN).sum(axis=0) > 1
+    known, Z = 1.0 * ~np.isnan(Z), np.nan_to_num(Z - np.nanmean(Z, axis=0))
+    squares = (Z**2).T @ known  # of each feature, over the rows that also have the other
+    return (np.abs(Z.T @ Z) > TWIN * np.sqrt(squares * squares.T)).sum(axis=0) > 1
 
 
 def logarithms(X: Array) -> tuple[Array, Array, Array]:
     """A mask of the features, and the origin and softening of each that it selects."""
-    low, middle, high = np.percentile(X, [10, 50, 90], axis=0)
+    low, middle, high = np.nanpercentile(X, [10, 50, 90], axis=0)
     # A flux or a count spans decades. Its origin stays at 0, so that ratios become differences.
     logged = (low >= 0) & (middle > low) & (high - middle > SKEW * (middle - low))
     origin, softening = np.zeros(len(logged)), np.maximum(low, middle / 100)
-    quantiles = np.quantile(X, LEVELS, axis=0)
+    quantiles = np.nanquantile(X, LEVELS, axis=0)
     for feature in np.flatnonzero(~logged & ~_twinned(X)):
         if found := _straighten(quantiles[:, feature]):
             logged[feature], (origin[feature], softening[feature]) = True, found

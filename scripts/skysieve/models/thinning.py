@@ -12,6 +12,8 @@ FLOOR = 0.02
 def thin(X: Array, y: Array) -> tuple[Array, Array]:
     """Rows to keep and their weights. The weights undo the sampling, so the loss is unbiased."""
     counts = np.bincount(y)
+    if counts.max() <= ENOUGH or not X.shape[1]:
+        return np.arange(len(y)), np.ones(len(y))
     Z = fit_scaling("robust", X)(X)
     likelihood = np.full((len(y), len(counts)), -np.inf)
     for label in np.flatnonzero(counts):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from skysieve.config.keys import SplitKeys
 from skysieve.core.arrays import Array
 from skysieve.core.errors import SieveError
 from skysieve.core.spreadsheet import PLAIN_NUMBER
+from skysieve.features import categories
 from skysieve.features.gaps import count_gaps
 from skysieve.features.placeholders import Placeholders, exactly, learn, learn_target
 from skysieve.samples.columns import Columns
@@ -33,7 +35,12 @@ class Piece:
 @dataclass
 class Measured:
     values: Array  # NaN for a gap
+    written: Array  # with the placeholders still in
     placeholders: Placeholders
+
+
+def _as_numbers(listed: list[Any]) -> list[Any]:
+    return [float(each) if re.fullmatch(PLAIN_NUMBER, str(each)) else each for each in listed]
 
 
 class Catalogue:
@@ -53,6 +60,7 @@ class Catalogue:
         self.remarks = [remark for source in sources for remark in source.remarks()]
         self.gaps: dict[str, dict[str, int]] = {}  # of each column that has been asked for
         self._measured: dict[str, Measured] = {}
+        self._holds_text: dict[str, bool] = {}
 
     def _gather(self, source: Source) -> int:
         own, rows = {name: source.column(name) for name in self.pieces}, 0
@@ -72,25 +80,61 @@ class Catalogue:
     def declared(self, name: str) -> list[Any]:
         """The study's `missing` values for this column of numbers."""
         listed = self.spec.missing if isinstance(self.spec.missing, list) else self.columns.missing.get(name, [])
-        return [float(each) if re.fullmatch(PLAIN_NUMBER, str(each)) else each for each in listed]
+        return _as_numbers(listed)
+
+    def declared_undetected(self, name: str) -> list[float]:
+        if name not in self.columns.inputs:
+            return self.columns.undetected.get(name, [])
+        return self.spec.undetected if isinstance(self.spec.undetected, list) else self.columns.undetected.get(name, [])
+
+    def count_values(self, name: str, rows: Array | slice) -> Counter[str]:
+        return categories.count_values(self.labels(name)[rows].tolist(), set(map(cells.label, self.declared(name))))
+
+    def holds_text(self, name: str) -> bool:
+        if name not in self._holds_text:
+            is_wordy = any(cells.numbers(piece.cells)[1] is not None for piece in self.pieces[name])
+            self._holds_text[name] = is_wordy and categories.is_category(
+                self.count_values(name, slice(self.n_labelled))
+            )
+        return self._holds_text[name]
+
+    @cached_property
+    def categories(self) -> list[str]:
+        plain = (each.columns[0] for each in self.columns.features if each.parse().is_column)
+        return [name for name in plain if name in self.columns.categories or self.holds_text(name)]
+
+    def codes(self, name: str, levels: list[str]) -> Array:
+        return np.concatenate([categories.codes(piece.cells, levels) for piece in self.pieces[name]])
+
+    def is_measured(self, name: str) -> Array:
+        if name in self.categories or self.holds_text(name):
+            known = self.count_values(name, slice(None))
+            return np.array([each in known for each in self.labels(name).tolist()])
+        return ~np.isnan(self.numbers(name))
+
+    def is_subtracted(self, name: str) -> bool:
+        return any(each.parse().is_difference for each in self.columns.features if name in each.columns)
 
     def _parsed(self, name: str, piece: Piece) -> Array:
         values, text = cells.numbers(piece.cells)
-        declared = {cells.label(each) for each in self.declared(name)}
+        unlabelled = self.spec.unlabelled if name == self.columns.target else []
+        declared = {cells.label(each) for each in (*self.declared(name), *unlabelled)}
         for row in np.flatnonzero(text) if text is not None else ():
             if cells.label(cell := piece.cells[row].as_py()) not in declared:
                 raise SieveError(
                     f"Column '{name}' of {piece.source.path} must hold numbers, but row {piece.start + row + 1} has "
-                    f'the text {cell!r}. If that means "not measured", list it under `missing:`.'
+                    f'the text {cell!r}. If that means "not measured", list it under `missing:`. '
+                    "If the column is a feature that holds codes, list its name under `categories:`."
                 )
         return values
 
     def _learn(self, name: str, values: Array) -> Placeholders:
-        found = exactly(*(value for value in self.declared(name) if not isinstance(value, str)))
+        is_target = name == self.columns.target
+        unknown = _as_numbers(self.spec.unlabelled) if is_target else self.declared_undetected(name)
+        found = exactly(*(value for value in (*self.declared(name), *unknown) if not isinstance(value, str)))
         if self.spec.placeholders:
-            values = values[~found.mask(values)]
-            subtracted = any(each.parse().is_difference for each in self.columns.features if name in each.columns)
-            fitted = name == self.columns.target and not self.spec.classifying
+            values, subtracted = values[~found.mask(values)], self.is_subtracted(name)
+            fitted = is_target and not self.spec.classifying
             learnt = learn_target(values) if fitted else learn(name, values, self.columns.units.get(name), subtracted)
             found.ranges += learnt.ranges
         return found
@@ -101,7 +145,10 @@ class Catalogue:
         for index, (source, part) in enumerate(zip(self.sources, parts, strict=True)):
             unit = declared_units(source, self.spec.units).get(source.column(name))
             if convert := converter(source, name, unit, self.columns.units.get(name)):
-                parts[index] = np.where(self._learn(name, part).mask(part), np.nan, convert(part))
+                codes = exactly(*self.declared_undetected(name)).mask(part)  # they mean the same in any unit
+                parts[index] = np.where(
+                    codes, part, np.where(self._learn(name, part).mask(part), np.nan, convert(part))
+                )
         return np.concatenate(parts)
 
     def measured(self, name: str) -> Measured:
@@ -111,11 +158,16 @@ class Catalogue:
             placeholders = self._learn(name, values[: self.n_labelled])
             absent = placeholders.mask(values)
             self.gaps[name] = count_gaps([piece.cells for piece in self.pieces[name]], written, absent)
-            self._measured[name] = Measured(np.where(absent, np.nan, values), placeholders)
+            self._measured[name] = Measured(
+                np.where(absent, np.nan, values) if absent.any() else values, values, placeholders
+            )
         return self._measured[name]
 
     def numbers(self, name: str) -> Array:
         return self.measured(name).values
+
+    def written(self, name: str) -> Array:
+        return self.measured(name).written
 
     def exact(self, name: str) -> Array:
         pieces = self.pieces[name]

@@ -32,6 +32,13 @@ def unlabelled(found: set[str | None], spec: SplitKeys, declared: list[Any], typ
     return (blanks | set(map(label, codes))) - asked_for | set(map(label, declared)) | {None}
 
 
+def listed_as_unknown(found: set[str | None], listed: Sequence[Any]) -> tuple[set[str | None], list[str]]:
+    """The labels that `unlabelled` names, in any letter case, and its entries that name none."""
+    wanted = {str(label(each)).casefold(): str(each) for each in listed}
+    named: set[str | None] = {name for name in found if name and name.casefold() in wanted}
+    return named, [entry for key, entry in wanted.items() if key not in {str(name).casefold() for name in named}]
+
+
 def tidy(labels: Array, spec: SplitKeys, unknown: set[str | None]) -> Array:
     """Blank the `unknown` labels, and apply `relabel`."""
     return translate(labels, dict.fromkeys(unknown) | {label(old): label(new) for old, new in spec.relabel.items()})

@@ -1,4 +1,4 @@
-"""From a study's files to its usable rows."""
+"""From a study's files to its labelled rows. Which rows those are does not depend on the features."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -9,9 +9,8 @@ from skysieve.catalogues import cells
 from skysieve.config.keys import SplitKeys
 from skysieve.config.specs import CatalogueFile, Files
 from skysieve.core.arrays import Array
-from skysieve.core.errors import SieveError, listing
+from skysieve.core.errors import SieveError, listing, suggest
 from skysieve.features.expressions import Expression
-from skysieve.features.recipe import Recipe
 from skysieve.samples import classes
 from skysieve.samples.catalogue import Catalogue
 from skysieve.samples.columns import open_labelled
@@ -24,17 +23,23 @@ OTHER_COLUMNS = 12  # read beside the features, if those are too coarse to tell 
 
 @dataclass
 class Clean:
-    """Each array has the usable rows."""
+    """Each array has all of the rows that were read. The ledger says which are still in."""
 
-    X: Array
     target: Array  # labels or values
-    labelled: Array  # False for the rows of `test_data`
-    groups: Array | None  # of the config's `group`, and of copies
+    unlabelled: Array
+    given_test: Array  # the rows of `test_data`
+    groups: Array | None  # of the config's `group`
+    tied: Array | None  # the same with the copies, if those must stay together
     is_copy: Array
-    recipe: Recipe
+    where: Expression | None
     catalogue: Catalogue
     ledger: Ledger
     warnings: list[str]
+
+    def drop_small_classes(self, spec: SplitKeys) -> None:
+        counts = Counter(self.target[self.ledger.kept & ~self.given_test].tolist() if spec.classifying else ())
+        if small := {name for name, count in counts.items() if count < spec.min_class_size}:
+            self.ledger.drop(np.array([each in small for each in self.target.tolist()]), "class below min_class_size")
 
 
 def _refuse_repeated_files(files: list[CatalogueFile], sizes: list[int]) -> None:
@@ -43,22 +48,26 @@ def _refuse_repeated_files(files: list[CatalogueFile], sizes: list[int]) -> None
         raise SieveError("The same content is listed twice in data and test_data.")
 
 
-def _class_labels(catalogue: Catalogue, spec: SplitKeys) -> tuple[Array, list[str]]:
-    """The labels, None where there is none, and warnings about the doubtful ones."""
+def _class_labels(catalogue: Catalogue, spec: SplitKeys) -> tuple[Array, Array, list[str]]:
+    """The labels, with None for the rows to drop; which of those have no label; and warnings about doubtful ones."""
     target, warnings = catalogue.columns.target, []
     written = catalogue.labels(target)
     found, declared = set(written.tolist()), catalogue.columns.missing.get(target, [])
     unknown = classes.unlabelled(found, spec, declared, all(source.typed for source in catalogue.sources))
-    catalogue.note_gaps(target, written, unknown)
+    named, unused = classes.listed_as_unknown(found, spec.unlabelled)
+    catalogue.note_gaps(target, written, unknown | named)
+    others = classes.in_order(found - unknown)
+    warnings += [f"No row has the label '{each}' that `unlabelled` lists. {suggest(each, others)}" for each in unused]
     if "NA" in found & unknown and "NA" not in declared and any(str(name)[0].isalpha() for name in found - unknown):
         warnings.append("The label NA was taken as not known. If it is a class, add `relabel: {NA: NA}`.")
     listed = set(map(cells.label, spec.missing)) if isinstance(spec.missing, list) else set()
-    if spared := classes.in_order(listed & found - unknown - set(map(cells.label, spec.relabel))):
+    if spared := classes.in_order(listed & found - unknown - named - set(map(cells.label, spec.relabel))):
         warnings.append(
             f"A list under `missing` leaves the labels alone, so these are classes: {listing(spared)}. "
             f"To drop one, add `relabel: {{{spared[0]}: null}}`."
         )
-    return classes.tidy(written, spec, unknown), warnings
+    unknown |= named
+    return classes.tidy(written, spec, unknown), np.array([each in unknown for each in written.tolist()]), warnings
 
 
 def _groups(catalogue: Catalogue, column: str, ledger: Ledger) -> Array:
@@ -85,10 +94,19 @@ def _other_columns(catalogue: Catalogue) -> list[Array]:
     return found
 
 
+def _comparable(catalogue: Catalogue, name: str) -> Array:
+    if name in catalogue.categories:
+        return catalogue.codes(name, list(catalogue.count_values(name, slice(None))))
+    return catalogue.numbers(name)
+
+
 def _originals(catalogue: Catalogue, kept: Array) -> Array:
     """For each row, the first usable one that it is a copy of, or itself."""
-    inputs = [catalogue.numbers(name)[kept] for name in catalogue.columns.inputs]
-    original = np.arange(len(kept))
+    inputs = [_comparable(catalogue, name) for name in catalogue.columns.inputs]
+    original, kept = np.arange(len(kept)), kept & ~np.isnan(inputs).all(axis=0)
+    if not kept.any():
+        return original
+    inputs = [each[kept] for each in inputs]
     original[kept] = original[kept][find_originals(inputs, lambda: [each[kept] for each in _other_columns(catalogue)])]
     return original
 
@@ -101,56 +119,39 @@ def _split_is_pinned(spec: SplitKeys, is_copy: Array, labels: Array | None) -> b
     return bool((np.bincount(stratum, is_copy) < FEW_COPIES * np.bincount(stratum)).all())
 
 
-def _recipe(catalogue: Catalogue, where: Expression | None) -> Recipe:
-    columns = catalogue.columns
-    # Those of the filter's columns that hold numbers have been measured already.
-    placeholders = {name: catalogue.measured(name).placeholders for name in columns.inputs} | catalogue.placeholders()
-    units = {name: unit for name, unit in columns.units.items() if name in columns.needed}
-    return Recipe([each.parse(catalogue.kind) for each in columns.features], placeholders, units, where, columns.target)
+def _tie_copies(table: Clean, original: Array, spec: SplitKeys) -> None:
+    kept = table.ledger.kept
+    if copies := table.is_copy[kept].sum():
+        note, labels = f"{copies:,} rows are copies of others.", table.target[kept] if spec.classifying else None
+        if _split_is_pinned(spec, table.is_copy[kept], labels) and table.groups is None:
+            table.warnings.append(f"{note} They are under 1% of any class, and `stratify: false` splits row for row.")
+        else:
+            table.tied = original if table.groups is None else with_groups(original, table.groups)
+            table.warnings.append(f"{note} Each stays with its original, in one fold or among the test rows.")
 
 
 def clean(spec: SplitKeys, files: Files) -> Clean:
     columns, sources = open_labelled(spec, files.every)
     catalogue = Catalogue(sources, len(files.data), columns, spec)
     _refuse_repeated_files(files.every, catalogue.sizes)
-    labelled, ledger = np.arange(catalogue.rows) < catalogue.n_labelled, Ledger(catalogue.rows)
+    given_test, ledger = np.arange(catalogue.rows) >= catalogue.n_labelled, Ledger(catalogue.rows)
 
     if where := columns.where.parse(catalogue.kind) if columns.where else None:
         ledger.drop(~where.holds(catalogue), FILTERED)
-    labels, warnings = _class_labels(catalogue, spec) if spec.classifying else (None, [])
-    target = catalogue.numbers(columns.target) if labels is None else labels
-    ledger.drop(np.isnan(target) if labels is None else labels == np.array(None), f"missing {columns.target}")
-    recipe = _recipe(catalogue, where)
-    X, lacking = recipe.matrix(catalogue)
-    for index, reason in enumerate(recipe.reasons):
-        ledger.drop(lacking == index, reason)
+    if spec.classifying:
+        target, unlabelled, warnings = _class_labels(catalogue, spec)
+        dropped = target == np.array(None)
+    else:
+        target, warnings = catalogue.numbers(columns.target), []
+        dropped = unlabelled = np.isnan(target)
+    ledger.drop(dropped, f"missing {columns.target}", on_purpose=True)
     if (groups := _groups(catalogue, columns.group, ledger) if columns.group else None) is not None:
-        ledger.drop(~labelled & np.isin(groups, groups[labelled & ledger.kept]), "test row of a training group")
+        ledger.drop(given_test & np.isin(groups, groups[~given_test & ledger.kept]), "test row of a training group")
 
     original = _originals(catalogue, ledger.kept)
-    ledger.drop(~labelled & labelled[original], "test row that copies a training row")
-    if labels is not None:
-        counts = Counter(labels[ledger.kept & labelled].tolist())
-        if small := {name for name, count in counts.items() if count < spec.min_class_size}:
-            ledger.drop(np.array([each in small for each in labels.tolist()]), "class below min_class_size")
-    kept, is_copy = ledger.kept, original != np.arange(catalogue.rows)
-    if labelled[kept].all() and files.test_data:
-        raise SieveError(f"No row of `test_data` is usable. Rows dropped: {listing(ledger.dropped)}.")
-    if copies := is_copy[kept].sum():
-        note = f"{copies:,} rows are copies of others."
-        if _split_is_pinned(spec, is_copy[kept], None if labels is None else labels[kept]) and groups is None:
-            warnings.append(f"{note} They are under 1% of any class, and `stratify: false` splits row for row.")
-        else:
-            groups = original if groups is None else with_groups(original, groups)
-            warnings.append(f"{note} Each stays with its original, in one fold or among the test rows.")
-    return Clean(
-        X=X[kept],
-        target=target[kept],
-        labelled=labelled[kept],
-        groups=None if groups is None else groups[kept],
-        is_copy=is_copy[kept],
-        recipe=recipe,
-        catalogue=catalogue,
-        ledger=ledger,
-        warnings=ledger.warnings(labels) + warnings + catalogue.remarks,
-    )
+    ledger.drop(given_test & ~given_test[original], "test row that copies a training row")
+    is_copy = original != np.arange(catalogue.rows)
+    table = Clean(target, unlabelled, given_test, groups, None, is_copy, where, catalogue, ledger, warnings)
+    table.drop_small_classes(spec)
+    _tie_copies(table, original, spec)
+    return table

@@ -1,6 +1,6 @@
 """The clean training and test rows, as the split stage leaves them on disk."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from skysieve.features.recipe import Recipe
 @dataclass
 class Samples:
     X: Array
+    lacking: Array  # rows x the recipe's parts
     y: Array
     weight: Array  # a row of weight 3 counts as three copies of it
     fold: Array  # all 0 for the test rows
@@ -35,6 +36,9 @@ class Facts:
     task: str
     target: str
     features: dict[str, list[str]]  # the columns of each
+    feature_sets: dict[str, list[str]]  # the study's own features first
+    errors: dict[str, str]
+    categories: dict[str, int]  # how many values each has
     units: dict[str, str]
     class_names: list[str]
     classes: dict[str, int]  # the rows of each label
@@ -42,6 +46,8 @@ class Facts:
     rows: dict[str, Any]  # read, used, and dropped by reason
     copies: int
     gaps: dict[str, dict[str, int]]
+    undetected: dict[str, dict[str, Any]]  # by column: the rows, and the limits that stand in for them
+    n_incomplete: int
     giveaways: dict[str, str]
     n_train: int
     n_fitted: int
@@ -57,7 +63,19 @@ class Dataset:
     test: Samples
     facts: Facts
     recipe: Recipe
-    whole_columns: list[str]  # the inputs that hold whole numbers
+    whole_columns: list[str]  # the inputs that hold whole numbers or text
+    unlabelled: list[Array]  # for each file of `data`, true for its rows that have no label
+
+    def recipe_of(self, feature_set: str, n_features: int) -> Recipe:
+        return self.recipe.only(self.facts.feature_sets[feature_set][:n_features])
+
+    def narrowed(self, recipe: Recipe) -> "Dataset":
+        """With only the columns of this recipe."""
+        columns, parts = self.recipe.places_of(recipe), list(map(self.recipe.parts.index, recipe.parts))
+        train, test = (
+            replace(each, X=each.X[:, columns], lacking=each.lacking[:, parts]) for each in (self.train, self.test)
+        )
+        return replace(self, train=train, test=test, recipe=recipe)
 
     def save(self, folder: Path) -> None:
         declared.save(self, folder / "dataset.json")

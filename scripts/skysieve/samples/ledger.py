@@ -17,8 +17,10 @@ class Ledger:
     def __init__(self, rows: int) -> None:
         self.kept = np.ones(rows, bool)
         self.dropped: dict[str, int] = {}
+        self._no_loss = {FILTERED}
 
-    def drop(self, rows: Array, reason: str) -> None:
+    def drop(self, rows: Array, reason: str, on_purpose: bool = False) -> None:
+        self._no_loss |= {reason} if on_purpose else set()
         if count := int((rows & self.kept).sum()):
             self.dropped[reason] = self.dropped.get(reason, 0) + count
             self.kept &= ~rows
@@ -30,9 +32,9 @@ class Ledger:
             )
 
     def warnings(self, labels: Array | None) -> list[str]:
-        lost = {why: count for why, count in self.dropped.items() if why != FILTERED}
+        lost = {why: count for why, count in self.dropped.items() if why not in self._no_loss}
         filtered, found = self.dropped.get(FILTERED, 0), []
-        if (share := sum(lost.values()) / (len(self.kept) - filtered)) > LARGE_SHARE:
+        if (share := sum(lost.values()) / (sum(lost.values()) + self.kept.sum())) > LARGE_SHARE:
             found.append(f"{share:.0%} of the rows were dropped, mostly for: {max(lost, key=lost.__getitem__)}.")
         if (share := filtered / len(self.kept)) > 0.5:
             found.append(f"{share:.0%} of the rows were dropped by `where`.")

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from skysieve.config.keys import Split
+from skysieve.config.keys import Split, SplitKeys
 from skysieve.core.arrays import Array
+
+TEST = -1  # in place of a fold
 
 
 def _shuffled_units(strata: Array, groups: Array | None, seed: int) -> tuple[Array, Array, Array]:
@@ -47,6 +49,40 @@ def fold_numbers(strata: Array, groups: Array | None, folds: int, scheme: str, s
         return fold[np.argsort(np.argsort(first))][unit]
     unit, _, order = _shuffled_units(strata, groups, seed + 1)
     return (np.argsort(order) % folds)[unit]
+
+
+def _usable(strata: Array, fold: Array) -> bool:
+    """Each stratum has test rows, if any has, and rows in two folds, if there are folds."""
+    counts = np.zeros((strata.max() + 1, fold.max() + 2), int)
+    np.add.at(counts, (strata, fold), 1)
+    in_test, in_folds = counts[:, TEST] > 0, (counts[:, :TEST] > 0).sum(axis=1)
+    return bool(in_test.all() == in_test.any() and in_folds.min() >= min(2, fold.max() + 1))
+
+
+def _folds(strata: Array, groups: Array | None, given_test: Array, spec: SplitKeys) -> Array:
+    train = np.flatnonzero(~given_test) if given_test.any() else split_rows(strata, groups, spec.split)[0]
+    fold, own = np.full(len(strata), TEST), None if groups is None else groups[train]
+    fold[train] = fold_numbers(strata[train], own, spec.cv_folds, spec.cv_scheme, spec.split.seed)
+    return fold
+
+
+def deal(strata: Array, groups: Array | None, tied: Array | None, given_test: Array, spec: SplitKeys) -> Array:
+    """
+    Each row's fold, or TEST. `tied` are the groups with their copies. Which rows are copies depends on the features,
+    so the rows are dealt without regard to that, and then each copy joins its original.
+    """
+    fold = _folds(strata, groups, given_test, spec)
+    if tied is None:
+        return fold
+    _, first, unit = np.unique(tied, return_index=True, return_inverse=True)
+    joined = np.where(given_test, TEST, fold[first][unit])
+    keeps_all = set(joined.tolist()) == set(fold.tolist())
+    return joined if keeps_all and _usable(strata, joined) else _folds(strata, tied, given_test, spec)
+
+
+def dealt_order(given_test: Array, seed: int) -> Array:
+    """The order in which the models meet the rows, as astroML and scikit-learn leave it."""
+    return np.arange(len(given_test)) if given_test.any() else np.random.RandomState(seed).permutation(len(given_test))
 
 
 def capped(labels: Array, most: int, seed: int) -> Array:

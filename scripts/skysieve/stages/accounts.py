@@ -20,6 +20,6 @@ def account_params(account: dict[str, Any]) -> dict[str, Any]:
 
 
 def account_metrics(account: dict[str, Any]) -> dict[str, float]:
-    counts = {name: account[name] for name in ("rows", "selected", "outside_training") if name in account}
+    counts = {name: account[name] for name in ("rows", "incomplete", "selected", "outside_training") if name in account}
     point = {name: float(value) for name, value in (account["operating_point"] or {}).items() if name in POINT}
     return counts | {"not_scored": sum(account["not_scored"].values())} | point

@@ -27,20 +27,24 @@ def _place(source: Source, addresses: dict[str, str], target: Path, folders: Seq
     return target
 
 
+def on_disk(
+    source: CatalogueFile | Source, addresses: dict[str, str], data_dirs: Sequence[str], target: Path
+) -> CatalogueFile:
+    """A spec shows addresses without their credentials; `addresses` has them whole, by checksum."""
+    if isinstance(source, CatalogueFile):
+        return source
+    target.parent.mkdir(parents=True, exist_ok=True)
+    path = _place(source, addresses, target, [Path(folder).expanduser() for folder in data_dirs])
+    origin = source.url or source.astroml or "simulated survey"
+    return CatalogueFile(path=path, table=source.table, source=origin, sha256=sha256(path))
+
+
 def fetch(spec: FetchSpec, addresses: dict[str, str], data_dirs: Sequence[str], out: Path) -> Files:
-    """The spec shows addresses without their credentials; `addresses` has them whole, by checksum."""
     out.mkdir(parents=True, exist_ok=True)
-    folders = [Path(folder).expanduser() for folder in data_dirs]
-
-    def on_disk(source: CatalogueFile | Source, name: str) -> CatalogueFile:
-        if isinstance(source, CatalogueFile):
-            return source
-        path, origin = _place(source, addresses, out / name, folders), source.url or source.astroml
-        return CatalogueFile(path=path, table=source.table, source=origin or "simulated survey", sha256=sha256(path))
-
-    files = Files(
-        data=[on_disk(each, f"data{index}") for index, each in enumerate(spec.data)],
-        test_data=[on_disk(each, f"test_data{index}") for index, each in enumerate(spec.test_data)],
+    data, test_data = (
+        [on_disk(each, addresses, data_dirs, out / f"{role}{index}") for index, each in enumerate(sources)]
+        for role, sources in (("data", spec.data), ("test_data", spec.test_data))
     )
+    files = Files(data=data, test_data=test_data)
     write_text(out / "files.json", files.model_dump_json())
     return files

@@ -12,6 +12,7 @@ from skysieve.candidates.fitting import Fitting
 from skysieve.candidates.judge import Judged
 from skysieve.candidates.plane import plane_features, plane_rows
 from skysieve.candidates.sketch import sketch
+from skysieve.config.keys import MAIN_SET
 from skysieve.config.specs import FitSpec
 from skysieve.models.build import check_parameters
 from skysieve.samples.dataset import Dataset
@@ -26,35 +27,37 @@ def _save(judged: Judged, task: Task, data: Dataset, roles: set[str]) -> None:
     if CHOSEN in roles and judged.out_of_fold:
         arrays["out_of_fold"] = judged.out_of_fold.values
         Path(f"{candidate.stem}.pkl").write_bytes(pickle.dumps(fitted))
-    if DRAWN in roles and task.classifying and data.train.X.shape[1] > 1:
-        grid, arrays["limits"] = plane_rows(data.train)
+    if DRAWN in roles and task.classifying and len(data.facts.features) > 1:
+        grid, arrays["limits"] = plane_rows(data.train, data.recipe.categories)
         arrays["plane"] = task.from_estimator(fitted.outputs(grid, [candidate.params])[0]).values
     np.savez(candidate.stem, **arrays)
     if hasattr(fitted.estimator, "tree_") and fitted.scaler.kind == "none":
-        candidate.tree = sketch(fitted)
+        candidate.tree = sketch(fitted, fitted.scaler.form_.names(data.recipe.names, data.recipe.levels_by_place))
 
 
 def fit(spec: FitSpec, dataset: Path, out: Path, workers: int) -> list[Candidate]:
-    data, grid = Dataset.load(dataset), spec.grid
-    task = task_of(data)
+    data = Dataset.load(dataset)
+    task, columns = task_of(data), len(data.recipe.only(list(data.facts.features)).names)
+    grid = spec.grid.for_table(data.facts.n_fitted, columns, task.outputs)
     check_parameters(grid.estimator, task.classifying, grid.axes)
     check_rows(grid, data)
     out.mkdir(parents=True, exist_ok=True)
     candidates, replicates = [], dict[str, Any]()
     # The leader by every metric is kept, so that changing `select_by` needs no new fit.
-    leaders: dict[tuple[str, str], Judged] = {}
+    leaders: dict[tuple[str, str, str], Judged] = {}
     for judged in Fitting(grid, task, data).run(grid.bundles()[spec.share :: grid.jobs], workers):
         candidates.append(own := judged.candidate)
         own.folder = str(out)
         replicates |= {f"{own.place} {name}": each for name, each in judged.replicates.items()}
-        roles = [CHOSEN, DRAWN] if own.n_features == plane_features(grid.n_features) else [CHOSEN]
+        is_drawn = (own.feature_set, own.n_features) == (MAIN_SET, plane_features(grid.n_features))
+        roles = [CHOSEN, DRAWN] if is_drawn else [CHOSEN]
         for metric in (each for each in task.metrics if each.selectable and not own.reason):
             for role in roles:
-                rival = leaders.get((metric.name, role))
+                rival = leaders.get((metric.name, own.feature_set, role))
                 if rival is None or own.standing(metric) < rival.candidate.standing(metric):
-                    leaders[metric.name, role] = judged
+                    leaders[metric.name, own.feature_set, role] = judged
     for judged in {id(each): each for each in leaders.values()}.values():
-        _save(judged, task, data, {role for (_, role), leader in leaders.items() if leader is judged})
+        _save(judged, task, data, {role for (*_, role), leader in leaders.items() if leader is judged})
     np.savez(out / "replicates", **replicates)
     write_candidates(candidates, out)
     return candidates

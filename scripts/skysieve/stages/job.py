@@ -47,7 +47,7 @@ def job(snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Journal]]:
         try:
             spec, done = kind.model_validate_json(snakemake.params.spec), Path(snakemake.output.record)
             journal = Journal(done.stem, snakemake.rule, spec.versions, spec.code)
-            survey = spec.file.path if isinstance(spec, ApplySpec) else None
+            survey = spec.local if isinstance(spec, ApplySpec) else None
             made_from = record(snakemake.params.spec, map(Path, snakemake.input.after), survey)
             yield spec, Folder(snakemake.wildcards.study), journal
             journal.write(journal_of(done))

@@ -17,11 +17,11 @@ from skysieve.core.layout import account_of
 
 
 def _total(accounts: list[dict[str, Any]]) -> dict[str, Any]:
-    counted = [key for key in ("rows", "selected", "outside_training") if key in accounts[0]]
+    counted = [key for key in ("rows", "incomplete", "selected", "outside_training") if key in accounts[0]]
     total = accounts[0] | {key: sum(each[key] for each in accounts) for key in counted}
     return total | {
         "sources": [each["sources"][0] for each in accounts],
-        "not_scored": sum((Counter(each["not_scored"]) for each in accounts), Counter()),
+        **{key: sum((Counter(each[key]) for each in accounts), Counter()) for key in ("not_scored", "missing")},
         "warnings": list(dict.fromkeys(warning for each in accounts for warning in each["warnings"])),
     }
 
@@ -35,9 +35,9 @@ def _batches(pieces: Sequence[Path], names: list[str], wanted: list[str]) -> Ite
             yield {name: batch[own[name]] for name in wanted}
 
 
-def join(pieces: Sequence[Path], out: Path) -> dict[str, Any]:
-    """Returns the joined table's account."""
-    total = _total([read_json(account_of(piece)) for piece in pieces])
+def join(pieces: Sequence[Path], out: Path, **remarks: Any) -> dict[str, Any]:
+    """Returns the joined table's account, with the `remarks`."""
+    total = _total([read_json(account_of(piece)) for piece in pieces]) | remarks
     if not total["rows"]:
         raise SieveError(f"All {len(pieces)} files of the survey are empty tables, from {total['sources'][0]} on.")
     schemas = [pq.read_schema(piece) for piece in pieces]

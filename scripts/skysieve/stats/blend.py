@@ -27,9 +27,17 @@ def _minimise(loss: Callable[[Array], tuple[float, Array]], members: int) -> Arr
     return w / w.sum()
 
 
-def by_log_loss(likelihood: Array, weight: Array) -> Array:
-    """`likelihood` is members x rows: the probability that each gave to the truth."""
-    likelihood = np.maximum(likelihood, 1e-6)
+def for_each_class(weights: list[Array]) -> Array:
+    """Members x classes, less the members that are too light on average."""
+    found = np.column_stack(weights)
+    shares = found.mean(axis=1, keepdims=True)
+    found = (found + 1e-9) * (shares >= min(SMALLEST_WEIGHT, shares.max()))
+    return found / found.sum(axis=0)
+
+
+def by_log_loss(is_of_class: Array, probability: Array, weight: Array) -> Array:
+    """`probability` is members x rows."""
+    likelihood = np.maximum(np.where(is_of_class, probability, 1 - probability), 1e-6)
     doubtful = likelihood.min(axis=0) < 0.9999  # rows that every member gets right cannot move the weights
     likelihood, weight = likelihood[:, doubtful], weight[doubtful]
 

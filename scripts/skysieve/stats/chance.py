@@ -8,6 +8,8 @@ from skysieve.core.arrays import Array
 from skysieve.stats.evidence import Evidence
 from skysieve.stats.weighted import deviation
 
+CHANCE = 0.002  # the p-value below which a result is taken to be real
+
 
 def _centred_ranks(values: Array, weight: Array) -> Array:
     level = np.unique(values, return_inverse=True)[1]

@@ -65,6 +65,12 @@ def percentile_interval(replicates: Array, rows: float = np.inf) -> tuple[float,
     return float(low), float(high)
 
 
+def difference_interval(value: float, replicates: Array, rows: float) -> tuple[float, float]:
+    """For the difference of two scores on the same resamples. `rows` are those of the rarest class."""
+    low, high = percentile_interval(replicates, rows)
+    return min(low, value), max(high, value)
+
+
 class Bootstrap:
     """
     Rows, or whole groups, are dealt at random into at most 1,000 units, and the units are resampled.

@@ -16,12 +16,17 @@ MOST_ROWS = 200_000
 @declared("blend")
 @dataclass
 class Blend:
-    weights: Array
+    weights: Array  # of each member; with several classes, members x classes
     curves: list[list[Curve]]  # of each member
+
+    @property
+    def shares(self) -> list[float]:
+        """One number for each member."""
+        return self.weights.reshape(len(self.weights), -1).mean(axis=1).tolist()
 
     def __call__(self, task: Task, members: Sequence[Prediction]) -> Prediction:
         parts = zip(self.weights, members, self.curves, strict=True)
-        return task.prediction(np.sum([w * task.calibrated(each, curves).values for w, each, curves in parts], axis=0))
+        return task.summed(np.sum([w * task.calibrated(each, curves).values for w, each, curves in parts], axis=0))
 
 
 def fit_blend(task: Task, y: Array, offered: Sequence[Prediction], weight: Array) -> tuple[Blend, list[int]]:
@@ -29,7 +34,7 @@ def fit_blend(task: Task, y: Array, offered: Sequence[Prediction], weight: Array
     curves, rows = [task.calibration(y, each, weight) for each in offered], evenly(len(y), MOST_ROWS)
     calibrated = [task.calibrated(each[rows], own) for each, own in zip(offered, curves, strict=True)]
     weights = task.blend_weights(y[rows], calibrated, weight[rows])
-    used = np.flatnonzero(weights).tolist()
+    used = np.flatnonzero(weights.reshape(len(offered), -1).any(axis=1)).tolist()
     return Blend(weights[used], [curves[index] for index in used]), used
 
 

@@ -44,6 +44,15 @@ def per_class(outcome: Outcome, names: list[str]) -> list[dict[str, Any]]:
     ]
 
 
+def of_part(outcome: Outcome, positive: int | None) -> dict[str, Any]:
+    """The accuracy, or the rates of the positive class if there is one."""
+    if positive is None:
+        found = {"accuracy": _rates(outcome.evidence, [(outcome.y == outcome.chosen, outcome.y >= 0)])}
+    else:
+        found = _both_rates(outcome.evidence, [(outcome.y == positive, outcome.chosen == positive)])
+    return {name: {part: values[0] for part, values in rate.items()} for name, rate in found.items()}
+
+
 def reliability(outcome: Outcome) -> list[dict[str, Any]]:
     curves, weight, size = [], outcome.evidence.weight, len(PROBABILITY_EDGES) + 1
     for label, p in outcome.prediction.sought().items():
@@ -60,7 +69,9 @@ def selection_function(outcome: Outcome, features: Mapping[str, Array]) -> list[
     weight, result = outcome.evidence.weight, []
     for feature, x in islice(features.items(), BINNED_FEATURES):
         for label in outcome.part(judged):
-            member, selected = outcome.y == label, outcome.chosen == label
+            member, selected = ((each == label) & ~np.isnan(x) for each in (outcome.y, outcome.chosen))
+            if not member.any():
+                continue
             count = int(np.clip(outcome.evidence.total(member) // 20, 1, 8))
             edges = np.unique(quantile(x[member], weight[member], np.linspace(0, 1, count + 1)[1:-1]))
             bins = np.searchsorted(edges, x)

@@ -1,13 +1,12 @@
 """What two classes and several have in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from skysieve.core.arrays import Array
 from skysieve.core.errors import listing
-from skysieve.stats.blend import by_log_loss
 from skysieve.stats.calibration import Curve, fit_curve
 from skysieve.stats.curves import roc_curve
 from skysieve.tasks import class_rates
@@ -36,9 +35,6 @@ class Classes(Task):
     def calibration(self, y: Array, prediction: Scores, weight: Array) -> list[Curve]:
         return [fit_curve(*pair, weight) for pair in self.against_truth(y, prediction)]
 
-    def blend_weights(self, y: Array, calibrated: Sequence[Scores], weight: Array) -> Array:
-        return by_log_loss(np.array([each.by_class()[np.arange(len(y)), y] for each in calibrated]), weight)
-
     def counts(self, outcome: Outcome) -> dict[str, int]:
         return {"n_selected": round(outcome.part(class_counts)[2].sum())}
 
@@ -55,6 +51,11 @@ class Classes(Task):
             "reliability": class_rates.reliability(outcome),
             "roc": self.curves(outcome.y, outcome.prediction, outcome.evidence.weight),
         }
+
+    def figures_of_part(self, outcome: Outcome) -> dict[str, Any]:
+        counts = np.bincount(outcome.y)
+        classes = {self.class_names[k]: counts[k] for k in np.argsort(-counts, kind="stable") if counts[k]}
+        return {"classes": classes, "figures": class_rates.of_part(outcome, 1 if self.has_threshold else None)}
 
     def given_away(self, ordered: Array) -> str | None:
         members = {name: ordered == label for label, name in enumerate(self.class_names)}

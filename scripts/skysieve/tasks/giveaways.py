@@ -18,5 +18,8 @@ def giveaways(task: Task, X: Array, y: Array, features: list[str]) -> dict[str, 
     """What each such feature gives away."""
     # Shuffled, or a file that is sorted by class would make equal values look ordered.
     rows = np.random.default_rng(0).permutation(evenly_by(task.strata(y), ROWS))
-    found = (task.given_away(y[rows][np.argsort(column[rows], kind="stable")]) for column in X.T)
-    return {name: what for name, what in zip(features, found, strict=True) if what}
+    found = {}
+    for name, column in zip(features, X[rows].T, strict=True):
+        if (known := ~np.isnan(column)).sum() >= len(rows) / 2:
+            found[name] = task.given_away(y[rows][known][np.argsort(column[known], kind="stable")])
+    return {name: what for name, what in found.items() if what}

@@ -1,12 +1,13 @@
 """Sort objects into three classes or more."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from skysieve.core.arrays import Array
 from skysieve.core.declared import declared
+from skysieve.stats.blend import by_log_loss, for_each_class
 from skysieve.stats.calibration import Curve
 from skysieve.tasks.class_metrics import Scores
 from skysieve.tasks.classes import Classes
@@ -38,8 +39,16 @@ class SeveralClasses(Classes):
         return len(class_names) > 2
 
     def calibrated(self, prediction: ClassScores, curves: list[Curve]) -> ClassScores:
-        odds = np.column_stack([curve(score) for curve, score in zip(curves, prediction.values.T, strict=True)])
-        return ClassScores(odds / odds.sum(axis=1, keepdims=True))
+        pairs = zip(curves, prediction.values.T, strict=True)
+        return self.summed(np.column_stack([curve(score) for curve, score in pairs]))
+
+    def summed(self, values: Array) -> ClassScores:
+        return ClassScores(values / values.sum(axis=1, keepdims=True))
+
+    def blend_weights(self, y: Array, calibrated: Sequence[ClassScores], weight: Array) -> Array:
+        """Each class has its own, or the model that is best on the large classes would decide for the rare ones."""
+        scores = np.array([each.values.T for each in calibrated])
+        return for_each_class([by_log_loss(y == k, scores[:, k], weight) for k in range(len(self.class_names))])
 
     def columns(self, prediction: ClassScores, chosen: Array) -> dict[str, Array | Labels]:
         each_class = {f"probability_{self.class_names[k]}": score for k, score in prediction.sought().items()}

@@ -114,6 +114,11 @@ class Task(ABC):
             raise SieveError(f"select_by cannot be '{name}' for {cls.key}. {suggest(name, offered)}")
         return offered[name]
 
+    @property
+    def outputs(self) -> int:
+        """How many scores a model must fit."""
+        return len(self.class_names) if len(self.class_names) > 2 else 1
+
     def require_threshold(self, key: str) -> None:
         if not self.has_threshold:
             raise SieveError(f"`{key}` needs two classes. Name one as `positive`, or leave it out.")
@@ -132,6 +137,10 @@ class Task(ABC):
     def calibrated(self, prediction: Any, curves: list[Curve]) -> Prediction:
         return prediction
 
+    def summed(self, values: Array) -> Prediction:
+        """From the weighted sum of an ensemble's members."""
+        return self.prediction(values)
+
     def rule(self, y: Array, calibrated: Any, weight: Array, goal: dict[str, float]) -> Rule:
         return Rule()
 
@@ -145,6 +154,14 @@ class Task(ABC):
     def examine(self, outcome: Outcome, features: Mapping[str, Array]) -> tuple[dict[str, Any], dict[str, Any]]:
         """More on the champion's test rows, for the summary and for the figures. The best feature comes first."""
         return {}, {}
+
+    def fewest_rows(self, y: Array) -> int:
+        """Of any stratum, which is what limits a score's precision."""
+        return int(np.unique(self.strata(y), return_counts=True)[1].min())
+
+    def figures_of_part(self, outcome: Outcome) -> dict[str, Any]:
+        """For some of the test rows, however few: under `figures`, each one's `value`, `lo` and `hi` by its name."""
+        return {"figures": {}}
 
     @abstractmethod
     def against_truth(self, y: Array, prediction: Any) -> list[tuple[Array, Array]]:

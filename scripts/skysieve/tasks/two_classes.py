@@ -1,6 +1,6 @@
 """Find one class among the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from skysieve.core.arrays import Array
 from skysieve.core.declared import declared
+from skysieve.stats.blend import by_log_loss
 from skysieve.stats.calibration import Curve
 from skysieve.stats.threshold import Cuts, shift_prior
 from skysieve.tasks.class_metrics import Scores
@@ -68,6 +69,9 @@ class TwoClasses(Classes):
 
     def calibrated(self, prediction: PositiveScore, curves: list[Curve]) -> PositiveScore:
         return PositiveScore(curves[0](prediction.values))
+
+    def blend_weights(self, y: Array, calibrated: Sequence[PositiveScore], weight: Array) -> Array:
+        return by_log_loss(y == 1, np.array([each.values for each in calibrated]), weight)
 
     def rule(self, y: Array, calibrated: PositiveScore, weight: Array, goal: dict[str, float]) -> Threshold:
         return Threshold(Cuts.of(y == 1, calibrated.values, weight), goal)

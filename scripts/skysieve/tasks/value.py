@@ -17,6 +17,7 @@ from skysieve.tasks.wording import with_interval
 
 OUTLIER = 0.05
 SMOOTH = 0.001
+FEWEST_FOR_INTERVAL = 10
 
 
 class FittedValue(Prediction):
@@ -79,6 +80,13 @@ class Value(Task):
 
     def blend_weights(self, y: Array, calibrated: Sequence[FittedValue], weight: Array) -> Array:
         return by_squared_error(np.array([each.values - y for each in calibrated]), weight)
+
+    def figures_of_part(self, outcome: Outcome) -> dict[str, Any]:
+        found = {}
+        for name, power in (("rms", 2), ("mae", 1)):
+            low, high = _root_mean_interval(power, outcome) if len(outcome.y) >= FEWEST_FOR_INTERVAL else (None, None)
+            found[name] = {"value": _root_mean(power, outcome)[0], "lo": low, "hi": high}
+        return {"figures": found}
 
     def given_away(self, ordered: Array) -> str | None:
         ranks = np.unique(ordered, return_inverse=True)[1].astype(float)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from skysieve.core.errors import listing
+
 FEW = 3  # contaminants above a cut
 
 
@@ -31,6 +33,11 @@ def scored_lines(account: dict[str, Any]) -> list[str]:
     line = f"{account['file']}: {rows:,} rows, {rows - scored:,} not scored"
     line += f", {outside:,} ({outside / max(scored, 1):.1%}) outside_training"
     notes = list(account["warnings"])
+    if account["incomplete"]:
+        line += f", {account['incomplete']:,} with gaps"
+    lacked = [name for name, count in account["missing"].items() if count == rows and name not in account["absent"]]
+    if lacked and not account.get("unlabelled"):
+        notes.append(f"No row has {listing(lacked)}. What the survey did not observe belongs under `absent`.")
     if point := account["operating_point"]:
         line += f", {account['selected']:,} selected, expected contamination {expected(point)}"
         if outside > 0.1 * scored:

@@ -30,12 +30,12 @@ def _commit() -> str:
 
 def _study_lines(jobs: StudyJobs, wanted: set[Job]) -> list[str]:
     folder, freshness = jobs.folder, Freshness()
-    made = {path for job in wanted if freshness.is_current(job) for path in job.leaves}
+    made = {path for job in wanted if freshness.is_current(job) for path in job.made}
     if folder.summary not in made:
         return []
     summary = read_json(folder.summary)
     lines = [f"Note: {each}" for each in summary["warnings"]] + [str(folder.report)] * (folder.report in made)
-    for table in (each for each in map(jobs.scored, jobs.keys.apply_to) if each in made):
+    for table in (each for each in jobs.results() if each.parent == folder.scored and each in made):
         lines += scored_lines(read_json(account_of(table)))
     if folder.tracked in made and (reason := read_json(folder.tracked)["behind"]):
         lines += [f"Tracking is behind: {reason}", "The results are complete, and the next run catches up."]

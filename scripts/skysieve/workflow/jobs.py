@@ -1,6 +1,6 @@
 """A study's jobs: what each comes after, what it leaves, and its spec, which is all that its result depends on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from skysieve.catalogues import readme
 from skysieve.config import specs
 from skysieve.config.grid import Grid
-from skysieve.config.keys import ApplyKeys, ChoiceKeys, Section, Source, SplitKeys, Survey
+from skysieve.config.keys import ApplyKeys, ChoiceKeys, FileKeys, Section, Source, SplitKeys, Survey
 from skysieve.config.specs import CatalogueFile
 from skysieve.config.studies import Resolved
 from skysieve.core import own_code, records
@@ -29,6 +29,11 @@ class Job:
     spec: Any
     after: list["Job"]
     leaves: list[Path]
+    may_leave: dict[Path, Path] = field(default_factory=dict)  # results that only some runs have, by what shows it
+
+    @property
+    def made(self) -> list[Path]:
+        return self.leaves + [result for result, sign in self.may_leave.items() if sign.exists()]
 
     @cached_property
     def text(self) -> str:
@@ -36,7 +41,7 @@ class Job:
 
     @property
     def survey(self) -> Path | None:
-        return self.spec.file.path if self.rule == "apply" else None
+        return self.spec.local if self.rule == "apply" else None
 
 
 def _made_with(code_digest: str, *libraries: str) -> dict[str, Any]:
@@ -54,9 +59,13 @@ def _local_files(source: Source) -> list[CatalogueFile]:
     ]
 
 
+def _redacted(source: Source) -> Source:
+    return source.model_copy(update={"url": source.url and redact(source.url)})
+
+
 def _pinned(source: Source) -> list[Any]:
     if not source.path:
-        return [source.model_copy(update={"url": source.url and redact(source.url)})]
+        return [_redacted(source)]
     return [file.model_copy(update={"sha256": records.content(file.path)}) for file in _local_files(source)]
 
 
@@ -102,12 +111,24 @@ class StudyJobs:
     @cached_property
     def evaluate(self) -> Job:
         spec = specs.EvaluateSpec(
-            **_made_with(code("evaluate"), *NUMERIC, "lightgbm"),
+            **_made_with(code("evaluate", "models/*.py"), *NUMERIC, "lightgbm"),
             **_slice(self.keys, ChoiceKeys),
+            **_slice(self.keys, FileKeys),
+            unlabelled_out=self.unlabelled,
             fits=list(map(self.folder.fit, self.fits)),
             max_members=self.study.max_members,
         )
-        return self._job("evaluate", spec, list(self.fits.values()), self.folder.evaluation)
+        job = self._job("evaluate", spec, list(self.fits.values()), self.folder.evaluation)
+        job.may_leave = {self.unlabelled: self.folder.unlabelled_pieces}
+        return job
+
+    @cached_property
+    def unlabelled(self) -> Path:
+        """Where the study's own unlabelled rows go. A survey of that name keeps it."""
+        name = "unlabelled"
+        while name in map(str.lower, self.keys.apply_to):
+            name += "_rows"
+        return self.folder.scored / f"{name}.parquet"
 
     @cached_property
     def plot(self) -> Job:
@@ -134,15 +155,17 @@ class StudyJobs:
     def scored(self, survey: str) -> Path:
         return self.folder.scored / f"{survey}.{self.keys.apply_to[survey].format}"
 
-    def _apply(self, part: str, survey: Survey, file: CatalogueFile, out: Path) -> Job:
+    def _apply(self, part: str, survey: Survey, file: CatalogueFile | Source, out: Path) -> Job:
         keys = _made_with(code("apply")) | _slice(survey, ApplyKeys)
-        spec = specs.ApplySpec(**keys, file=file, out=out, is_tile="+" in part)
+        spec = specs.ApplySpec(**keys, file=file, out=out, carried=self.keys.keep, is_tile="+" in part)
         return self._job("apply", spec, [self.evaluate], out, account_of(out), part=part)
 
     def _scoring(self, name: str) -> dict[tuple[str, str], Job]:
         survey, out = self.keys.apply_to[name], self.scored(name)
-        files = [file for source in survey.data for file in _local_files(source)]
-        if out.exists() and any(out.samefile(file.path) for file in files):
+        files: list[Any] = [
+            file for each in survey.data for file in (_local_files(each) if each.path else [_redacted(each)])
+        ]
+        if out.exists() and any(file.path and out.samefile(file.path) for file in files):
             raise SieveError(f"Scoring '{name}' would overwrite its own input, {out}. Give it another name.")
         if len(files) == 1:
             return {("apply", name): self._apply(name, survey, files[0], out)}
@@ -168,9 +191,12 @@ class StudyJobs:
         return [
             *(path for each in self.folder.results.values() for path in each),
             *map(self.scored, self.keys.apply_to),
+            self.unlabelled,
         ]
 
     def maker(self, result: Path) -> Job:
+        if result == self.unlabelled:
+            return self.evaluate
         if result.parent == self.folder.scored:
             return next(reversed(self.scoring(result.stem).values()))
         return next(getattr(self, rule) for rule, paths in self.folder.results.items() if result in paths)
@@ -186,7 +212,7 @@ class Freshness:
         if job not in self._known:
             self._known[job] = (
                 all(map(self.is_current, job.after))
-                and all(map(Path.exists, job.leaves))
+                and all(map(Path.exists, job.made))
                 and records.holds(job.record, job.text, [each.record for each in job.after], job.survey)
             )
         return self._known[job]

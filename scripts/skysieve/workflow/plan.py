@@ -78,6 +78,9 @@ class Plan:
         self._preflights = {name: Preflight(jobs, self.freshness) for name, jobs in self.jobs.items()}
         self.wanted: dict[str, set[Job]] = {}  # by study, the jobs that this run's targets rest on
         sources = [source for study in self.studies.values() for source in study.keys.sources]
+        sources += [
+            each for study in self.studies.values() for one in study.keys.apply_to.values() for each in one.data
+        ]
         # What the scripts and captions need that must not rerun anything.
         config.clear()
         config["addresses"] = {source.sha256: source.url for source in sources if source.url}

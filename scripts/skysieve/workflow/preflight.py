@@ -1,12 +1,14 @@
 """Find a study's mistakes before its first job. The stages' own code does the looking, so the two cannot differ."""
 
 import warnings
+from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from skysieve.config.models import MODELS, OPTIONS
-from skysieve.config.specs import ApplySpec, CatalogueFile, Files
+from skysieve.config.specs import ApplySpec, CatalogueFile, EvaluateSpec, Files
 from skysieve.config.studies import Resolved
 from skysieve.core.errors import SieveError
 from skysieve.core.files import read_json, text_digest, write_text
@@ -23,14 +25,13 @@ def _can_look() -> bool:
 
 
 def _check_names(study: Resolved) -> None:
+    from skysieve.catalogues.writers import check_output
     from skysieve.models.build import check_parameters
     from skysieve.tasks.registry import tasks_of
 
     tasks_of(study.keys.task)[0].metric(study.keys.select_by)
     for survey in study.keys.apply_to.values():
-        from skysieve.catalogues.writers import check_output
-
-        check_output(survey.format, survey.keep)
+        check_output(survey.format, study.keys.keep + survey.keep)
     for grid in study.grids.values():
         # Only a name that the table does not use itself needs the estimator, and a second to import it.
         if grid.estimator not in MODELS or set(grid.axes) - grid.model.names - set(OPTIONS):
@@ -40,7 +41,7 @@ def _check_names(study: Resolved) -> None:
 def check_names(studies: dict[str, Resolved]) -> None:
     """Those of tasks, metrics, formats and parameters, which only their own modules know. A pass is remembered."""
     for name, study in studies.items():
-        named = study.keys.model_dump(mode="json", include={"task", "select_by", "apply_to"})
+        named = study.keys.model_dump(mode="json", include={"task", "select_by", "keep", "apply_to"})
         grids = [[grid.estimator, list(grid.axes)] for grid in study.grids.values()]
         passed = CACHE / "checked" / text_digest([named, grids, versions("scikit-learn"), code("evaluate")])
         if not passed.exists() and _can_look():
@@ -82,26 +83,35 @@ class Preflight:
             return self._dataset.recipe
         return open_labelled(self.jobs.split.spec, self._files.every)[0] if self._files else None
 
-    def _features_scored(self) -> int:
-        """How many the champion has, or else the fewest that it can have."""
+    def _features_scored(self) -> list[str]:
+        """The champion's, or else the fewest of the study's own that it can have."""
         if self.freshness.is_current(self.jobs.evaluate):
-            return read_json(self.jobs.folder.draft(self.jobs.folder.summary))["champion"]["n_features"]
-        return min(grid.n_features[0] for grid in self.jobs.study.grids.values())
+            return read_json(self.jobs.folder.draft(self.jobs.folder.summary))["champion"]["features"]
+        count = min(grid.n_features[0] for grid in self.jobs.study.grids.values())
+        return self.jobs.keys.features[:count]
 
-    def _check_survey(self, spec: ApplySpec) -> None:
+    def _check_survey(self, spec: ApplySpec, path: Path) -> None:
         from skysieve.catalogues.formats import open_catalogue
-        from skysieve.champion.survey import SurveyColumns
+        from skysieve.champion.survey import SurveyColumns, needs_of
         from skysieve.features.expressions import Tokens
 
-        count, known = self._features_scored(), self._columns
+        texts, known = self._features_scored(), self._columns
 
         def needed(table: Any) -> list[str]:
-            texts = self.jobs.keys.features[:count]
-            features = known.features[:count] if known else [Tokens.of_feature(text, table) for text in texts]
-            return [name for feature in features for name in feature.columns if table.column(name)]
+            table = replace(table, names=table.names + [name for name in spec.absent if not table.find(name)])
+            features = known.features if known else [Tokens.of_feature(text, table) for text in texts]
+            names = [name for feature in features if feature.text in texts for name in feature.columns]
+            errors = known.errors if known else self.jobs.keys.errors
+            return list(dict.fromkeys(names + [errors[name] for name in names if name in errors]))
 
-        source = open_catalogue(spec.file.path, spec.columns, spec.file.table, needed)
+        source = open_catalogue(path, spec.columns, spec.file.table, lambda t: needs_of(spec, needed(t))(t))
         SurveyColumns(source, spec, needed(source), [], known.units if known else {})
+
+    def _check_kept(self, spec: EvaluateSpec) -> None:
+        from skysieve.stages.unlabelled import open_labelled_file
+
+        for file in self._files.data if self._files and spec.keep else ():
+            open_labelled_file(file, spec, [self.jobs.keys.target, *self._columns.inputs])
 
     def _check_demands(self, job: Job) -> None:
         from skysieve.candidates import demands
@@ -121,5 +131,7 @@ class Preflight:
         with warnings.catch_warnings(action="ignore"):  # the job logs them
             if self._columns and self._dataset:
                 self._check_demands(job)
-            if job.rule == "apply":
-                self._check_survey(job.spec)
+            if job.survey:
+                self._check_survey(job.spec, job.survey)
+            elif job.rule == "evaluate":
+                self._check_kept(job.spec)

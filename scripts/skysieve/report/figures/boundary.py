@@ -31,6 +31,7 @@ def _points(axes: Axes, results: Results, rows: Samples, most: int, **style: Any
     counts = np.bincount(rows.y, minlength=len(results.classes))
     for label in np.argsort(-counts, kind="stable"):  # the rare classes go on top
         X = rows.X[rows.y == label]
+        X = X[~np.isnan(X[:, :2]).any(axis=1)]
         X = X[evenly(len(X), most)]
         # The first colour goes up and the second across, as in the textbook's colour-colour diagrams.
         axes.plot(X[:, 1], X[:, 0], ls="", color=COLOURS[label % len(COLOURS)], rasterized=True, **style)
@@ -85,7 +86,9 @@ def decisions(results: Results, model: str) -> Figure:
     else:
         for label, name in enumerate(results.classes[: len(COLOURS)]):
             values = results.data.train.X[results.data.train.y == label, 0]
-            axes.hist(values, 40, density=True, histtype="step", color=COLOURS[label], label=short(name))
+            axes.hist(
+                values[~np.isnan(values)], 40, density=True, histtype="step", color=COLOURS[label], label=short(name)
+            )
         axes.set(xlabel=short(results.features[0]), ylabel="density", title=model)
         axes.legend()
     return figure

@@ -67,7 +67,7 @@ def reliability(results: Results) -> Figure:
     60,
     "The selection function: the champion's completeness and contamination on the test rows in bins of each "
     "feature, with 95% intervals.",
-    when=lambda results: "selection_function" in results.details,
+    when=lambda results: results.details.get("selection_function"),
 )
 def selection(results: Results) -> Figure:
     entries = results.details["selection_function"]

@@ -72,7 +72,7 @@ def _of_models(results: Results, draw: Callable[[Axes, Curves], None]) -> Figure
     10,
     "ROC curves on the test rows, for each model's best candidate. The axis is logarithmic because a rare "
     "class needs small false positive rates.",
-    when=lambda results: results.task.classifying,
+    when=lambda results: results.task.classifying and results.models,
 )
 def roc(results: Results) -> Figure:
     return _of_models(results, _draw_roc)
@@ -82,7 +82,7 @@ def roc(results: Results) -> Figure:
     "efficiency",
     20,
     "Completeness against efficiency (1 - contamination) on the test rows, for each model's best candidate.",
-    when=lambda results: results.task.classifying,
+    when=lambda results: results.task.classifying and results.models,
 )
 def efficiency(results: Results) -> Figure:
     return _of_models(results, _draw_efficiency)

@@ -33,7 +33,7 @@ def tree(results: Results, model: str) -> Figure:
         if "children" in node:
             ends = [draw(child, depth + 1) for child in node["children"]]
             height, face = float(np.mean(ends)), "#DCEBF5"
-            text = f"{short(results.features[node['feature']], 20)} ≤ {node['cut']:.4g}\n{text}"
+            text = f"{short(node['feature'], 20)} {node['condition']}\n{text}"
             axes.plot([depth + 1, depth, depth, depth + 1], np.repeat(ends, 2), color="0.5", linewidth=0.8)
         else:
             height, face = -next(leaves), "#F4F4F4"
