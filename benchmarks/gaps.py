@@ -8,13 +8,14 @@ from gappy_tables import astroml_split, gappy
 from measure import BIN, RIVALS, SHARED, empty, show, skysieve, timed
 
 from skysieve import load
+from skysieve.core.files import read_json
 
 
 def _from_init(folder):
-    cost = timed([BIN / "skysieve", "init", "train.parquet", "--target", "y"], folder)
+    timed([BIN / "skysieve", "init", "train.parquet", "--target", "y"], folder)
     (study,) = yaml.safe_load((folder / "config.yaml").read_text())["studies"].values()
     study.pop("min_class_size", None)  # both tools get the same classes
-    return cost.seconds + skysieve(folder, {"s": study | {"test_data": "test.parquet"}}).seconds
+    return skysieve(folder, {"s": study | {"test_data": "test.parquet"}}).seconds
 
 
 def gaps(repeats, tools=("skysieve", "autogluon"), tables=None):
@@ -36,6 +37,17 @@ def gaps(repeats, tools=("skysieve", "autogluon"), tables=None):
             scores, seconds = np.array(rows).T
             each = " ".join(f"{score:.4f}" for score in scores)
             show(f"{name}: {tool}", f"{scores.mean():.4f} ({each}) in {np.median(seconds):.1f} s")
+
+
+def chandra(repeats):
+    """The published file as it is, with every column that `init` keeps."""
+    for seed in range(repeats):
+        folder = empty(f"chandra/{seed}")
+        timed([BIN / "skysieve", "init", SHARED / "data/chandra_train.csv", "--target", "True_Class"], folder)
+        (study,) = yaml.safe_load((folder / "config.yaml").read_text())["studies"].values()
+        cost = skysieve(folder, {"s": study | {"split": {"stratify": False, "seed": seed}}})
+        score = read_json(folder / "results/s/summary.json")["champion"]["test"]["average_precision"]
+        show(f"Chandra, the whole file, seed {seed}", f"{score:.4f} in {cost.seconds:.1f} s")
 
 
 def lost_band(repeats):

@@ -4,7 +4,7 @@ import argparse
 
 from accuracy import accuracy, robustness
 from choice import choice
-from gaps import gaps, lost_band
+from gaps import chandra, gaps, lost_band
 from kernels import kernels
 from readers import readers
 from scale import breadth, growth, intervals
@@ -18,6 +18,7 @@ EVERY = (
     accuracy,
     robustness,
     gaps,
+    chandra,
     lost_band,
     choice,
     scoring,

@@ -11,8 +11,8 @@ from skysieve.features.recipe import Recipe
 from skysieve.samples.dataset import Samples
 from skysieve.tasks.task import Prediction, Task
 
-FEWEST_ROWS = 15
-MOST_PATTERNS = 8
+FEWEST_ROWS = 10
+MOST_PATTERNS = 12
 
 
 def by_gaps(task: Task, test: Samples, recipe: Recipe, prediction: Prediction, chosen: Array) -> list[dict[str, Any]]:
