@@ -44,9 +44,9 @@ regression:
   extra_trees: {scale: augment, n_estimators: 60, min_samples_leaf: 3, max_features: 0.7, max_leaf_nodes: 10000}
   kernel_ridge: {}
   ensemble: {}
-# These values replace those above on a table that is small and wide. Each list must keep its length.
+# These values replace those above on a small, wide table with gaps.
 lean:
-  neural_net: {hidden_layer_sizes: [[96, 96]], weight_decay: 1.5, n_steps: 700, noise: 0.4, balance: 0.5}
+  neural_net: {hidden_layer_sizes: [[96, 96]], weight_decay: 0.7, n_steps: 700, noise: 0.3, balance: 0.5}
   lightgbm: {n_estimators: [100, 200], learning_rate: 0.09, num_leaves: 10, colsample_bytree: 0.25, max_bin: 31}
   lightgbm_sharp: {n_estimators: [30, 50, 80], num_leaves: 12, colsample_bytree: 0.5, max_bin: 63, min_child_samples: 10}
   extra_trees: {n_estimators: 50, max_features: 0.2, min_samples_leaf: 2}

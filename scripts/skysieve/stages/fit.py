@@ -38,7 +38,8 @@ def _save(judged: Judged, task: Task, data: Dataset, roles: set[str]) -> None:
 def fit(spec: FitSpec, dataset: Path, out: Path, workers: int) -> list[Candidate]:
     data = Dataset.load(dataset)
     task, columns = task_of(data), len(data.recipe.only(list(data.facts.features)).names)
-    grid = spec.grid.for_table(data.facts.n_fitted, columns, task.outputs)
+    # The lean values were settled on tables with gaps, and lose on some complete ones.
+    grid = spec.grid.for_table(data.facts.n_fitted, columns, task.outputs) if data.facts.n_incomplete else spec.grid
     check_parameters(grid.estimator, task.classifying, grid.axes)
     check_rows(grid, data)
     out.mkdir(parents=True, exist_ok=True)
