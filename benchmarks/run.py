@@ -9,6 +9,7 @@ from kernels import kernels
 from readers import readers
 from scale import breadth, growth, intervals
 from scoring import formats, scoring
+from shifts import surveys
 from workflow import reruns, studies, textbook
 
 EVERY = (
@@ -21,6 +22,7 @@ EVERY = (
     chandra,
     lost_band,
     choice,
+    surveys,
     scoring,
     formats,
     growth,

@@ -31,13 +31,19 @@ def _race(name, folder, study, survey, repeats):
 
     def ours():
         scored.unlink(missing_ok=True)
-        return skysieve(folder, {"s": study | {"apply_to": {"survey": {"data": survey, "keep": ["id"]}}}}, memory=True)
+        return skysieve(
+            folder,
+            {"s": study | {"apply_to": {"survey": {"data": survey, "keep": ["id"]}}}},
+            str(scored.relative_to(folder)),
+            memory=True,
+        )
 
     rival = [sys.executable, RIVALS / "score_with_pandas.py", "results/s/model", survey]
     compare(f"{name} ({members})", {"skysieve": ours, "pandas": partial(timed, rival, folder, True)}, repeats)
-    np.testing.assert_allclose(
-        *(pd.read_parquet(each).iloc[:, 1] for each in (scored, folder / "pandas.parquet")), atol=1e-9
-    )
+    if read_json(scored.with_suffix(".parquet.json"))["differs"] != "shares":  # or else ours have been moved
+        np.testing.assert_allclose(
+            *(pd.read_parquet(each).iloc[:, 1] for each in (scored, folder / "pandas.parquet")), atol=1e-9
+        )
 
 
 def scoring(repeats):

@@ -29,8 +29,9 @@ rule join:
         paths.log("join", "{survey}"),
     conda:
         "../envs/skysieve.yaml"
+    threads: effort.up_to(2)
     resources:
-        mem_mb=sizing.memory(sizing.dataset_mb, 0),
+        mem_mb=sizing.memory(sizing.dataset_mb, 10),
         runtime=sizing.minutes(plan.survey_mb("join"), 0.01),
     params:
         spec=plan.spec("join"),

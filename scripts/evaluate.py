@@ -1,5 +1,5 @@
 from skysieve.config.specs import EvaluateSpec
-from skysieve.stages.accounts import account_metrics, account_params
+from skysieve.stages.accounts import log_survey
 from skysieve.stages.job import job
 
 with job(snakemake, EvaluateSpec) as (spec, folder, journal):
@@ -22,5 +22,4 @@ with job(snakemake, EvaluateSpec) as (spec, folder, journal):
         description=summary["answer"],
     )
     if account := summary["unlabelled"]:
-        params, counts = account_params(account), account_metrics(account)
-        journal.log(f"apply {spec.unlabelled_out.stem}", stage="apply", params=params, metrics=counts)
+        log_survey(journal, account)

@@ -1,8 +1,8 @@
-from skysieve.config.specs import Spec
+from skysieve.config.specs import ReportSpec
 from skysieve.stages.job import job
 
-with job(snakemake, Spec) as (spec, folder, journal):
+with job(snakemake, ReportSpec) as (spec, folder, journal):
     from skysieve.stages.report import write_report
 
-    write_report(folder)
+    write_report(folder, spec.surveys)
     journal.log("report", artifacts=[folder.draft(folder.report)], joins="plot")

@@ -93,9 +93,9 @@ class Study:
     def model(self):
         return skysieve.load(self.results)
 
-    def report(self):
+    def report(self, *surveys):
         plot(self.folder, 2)
-        write_report(self.folder)
+        write_report(self.folder, surveys)
         return self.folder.report
 
     def score(self, data, workers=1, **survey):
@@ -103,9 +103,9 @@ class Study:
         jobs = StudyJobs("study", study_spec(**self.config, apply_to={"v": {"data": _saved(data)} | survey}))
         for (rule, _), job in jobs.scoring("v").items():
             if rule == "apply":
-                apply(job.spec, self.folder.model, workers)
+                apply(job.spec, self.folder, workers)
             else:
-                join(job.spec.pieces, job.spec.out)
+                join(job.spec, self.folder)
         out = jobs.scored("v")
         return pq.read_table(out) if out.suffix == ".parquet" else out, json.loads(Path(f"{out}.json").read_text())
 

@@ -41,7 +41,7 @@ def assert_whole(study, data, gaps=()):
     np.testing.assert_allclose(np.delete(scored[0], gaps), PLAIN["b"].drop(list(gaps)), atol=0.006)
     summary = Study(data).summary
     assert summary["rows"]["read"] == ROWS
-    assert summary["n_incomplete"] + summary["rows"]["dropped"].get("no feature", 0) == len(gaps)
+    assert summary["n_incomplete"] + sum(summary["rows"]["dropped"].values()) == len(gaps)
     assert summary["rows"]["used"] + sum(summary["rows"]["dropped"].values()) == ROWS
 
 

@@ -10,7 +10,7 @@ from skysieve.config.models import MODELS
 from skysieve.core.errors import SieveError
 from skysieve.core.patterns import patterns_of
 from skysieve.models.filling import fit_filling
-from skysieve.tasks.wording import scored_lines
+from skysieve.tasks.survey_wording import scored_lines
 
 TREES = {"lightgbm": {"n_estimators": 40, "num_leaves": 8}}
 
@@ -138,12 +138,12 @@ def test_an_absent_band_says_nothing_even_where_its_gaps_did():
     frame["b"] = frame["b"].mask((frame["y"] == 1) & (frame["id"] % 2 == 0))
     study = Study(frame, models=TREES, cv_folds=2)
     scored, account = study.score(later.assign(b=np.nan))
-    assert scored["probability"].to_numpy().mean() > 0.9 and "belongs under `absent`" in scored_lines(account)[1]
+    assert account["estimated_fraction"] > 0.9 and "belongs under `absent`" in scored_lines(account)[-1]
     with pytest.raises(SieveError, match="no column 'b'.*`absent`"):
         study.score(later.drop(columns="b"))
     scored, account = study.score(later.drop(columns="b"), absent=["B"])
     assert np.abs(scored["probability"].to_numpy() - true_probability(later["a"])).mean() < 0.04
-    assert set(scored["missing"].to_pylist()) == {"b"} and not scored_lines(account)[1:]
+    assert set(scored["missing"].to_pylist()) == {"b"} and "Note" not in str(scored_lines(account))
     same = study.model().predict_proba(later.assign(b=np.nan), absent=["b"])[:, 1]
     assert same == pytest.approx(scored["probability"].to_numpy())
     with pytest.raises(SieveError, match="none of the columns"):

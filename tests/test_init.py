@@ -192,6 +192,13 @@ def test_unknown_labels_and_case_twins_are_pointed_out(capsys):
     assert dataset(**config).facts.classes == {"AGN": 250, "SB": 50, "Sb": 100}
 
 
+def test_a_stray_cell_and_a_misspelt_label_are_pointed_out(capsys):
+    frame = two_classes(200).astype({"b": str, "y": str})
+    frame.loc[3, "b"], frame.loc[4, "y"] = "<0.5", "l"
+    assert init(frame)["features"] == ["a"]
+    assert re.search(r"(?s)which are dropped: l\..*'b' is left out.*'<0.5'", capsys.readouterr().out)
+
+
 def test_a_column_that_the_unlabelled_rows_lack_is_left_out():
     frame = two_classes(500)
     assert init(frame.assign(y=frame["y"].mask(late := frame["id"] > 400), b=frame["b"].mask(late)))["features"] == [

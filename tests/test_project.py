@@ -56,9 +56,8 @@ def test_the_schema_passes_our_own_configs_and_not_a_misspelt_one(name):
     assert not schema.is_valid(config)
 
 
-LAYERS = (
-    "core config catalogues features samples stats models tasks candidates champion report tracking stages workflow"
-)
+LAYERS = """core config catalogues features samples stats models tasks candidates champion surveys report tracking
+stages workflow"""
 
 
 def test_each_folder_imports_only_from_those_before_it():

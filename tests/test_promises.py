@@ -9,19 +9,20 @@ from astropy.table import Table
 from helpers import Study, two_classes
 from scipy.stats import norm
 
+from skysieve.champion.stored import data_of, read_champion
 from skysieve.core.errors import SieveError
 
 GOAL = {"max_contamination": 0.1}
 GAP = 2.5
 
 
-def true_rates(study, share, **survey):
-    """Of a study on `a` alone: the survey is a ladder of values, so its cut gives the exact rates."""
+def true_rates(study, share, positive_fraction=None):
+    """Of the saved threshold of a study on `a` alone. A ladder of values gives its exact rates."""
     ladder = np.arange(-3, 9, 0.005)
-    scored, account = study.score(pd.DataFrame({"a": ladder}), **survey)
-    selected = scored["selected"].to_numpy()
+    selected = study.model().predict({"a": ladder}, positive_fraction)["selected"].to_numpy()
     found, wrong = (share * norm.pdf(ladder, GAP) @ selected, (1 - share) * norm.pdf(ladder) @ selected)
-    return wrong / (found + wrong), found * 0.005 / share, account["operating_point"]
+    point = read_champion(data_of(study.folder.model)).rule.operating_point(positive_fraction)
+    return wrong / (found + wrong), found * 0.005 / share, point
 
 
 def assert_kept(outcomes, scatter):

@@ -11,6 +11,7 @@ from helpers import ROOT, Project, survey
 
 LATER = {f"{rule} small" for rule in ("evaluate", "plot", "report", "apply", "track")}
 FITS = {"fit small lda", "fit small knn"}
+SURVEY = {f"{rule} small" for rule in ("apply", "report", "track")}
 OTHER = {f"{rule} other" for rule in ("evaluate", "plot", "report", "track")} | {"fit other lda"}
 
 
@@ -74,7 +75,7 @@ def test_nothing_reruns_without_a_real_change(project):
         ),
         ({"operating_point": {"max_contamination": 0.3}}, LATER),
         ({"select_by": "f1"}, LATER),
-        ({"apply_to": {"survey": {"data": "survey.parquet", "keep": ["id", "r"]}}}, {"apply small", "track small"}),
+        ({"apply_to": {"survey": {"data": "survey.parquet", "keep": ["id", "r"]}}}, SURVEY),
         ({"features": ["u-g", "g-r", "r-i", "i-z"]}, {"split small"} | FITS | LATER),
     ],
 )
@@ -95,7 +96,7 @@ def test_config_edits(project, change, jobs):
             {f"{rule} {study}" for rule in ("report", "track") for study in ("small", "other")},
         ),
         ("tracking/publish.py", {"track small", "track other"}),
-        ("stages/apply.py", {"apply small", "track small"}),
+        ("stages/apply.py", SURVEY),
         ("tasks/two_classes.py", {"split small", "split other"} | FITS | LATER | OTHER),
         ("models/svm.py", FITS | LATER | OTHER),
         ("models/sweeps.py", FITS | LATER | OTHER),

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,16 +14,19 @@ from helpers import run_stages, survey
 from skysieve.catalogues import binary, lines, records
 from skysieve.config.specs import ApplySpec
 from skysieve.core.errors import SieveError
+from skysieve.core.layout import Folder
 from skysieve.stages.apply import apply
 
 
 @pytest.fixture
 def model(built):
-    return built.path / "results/small/model"
+    shutil.copytree(built.path / "results", "results")
+    return Folder("small")
 
 
 def score(model, path, out="out.parquet", keep=(), fraction=None, workers=1):
-    apply(ApplySpec(file={"path": path}, out=out, keep=keep, positive_fraction=fraction), model, workers)
+    finish = {"out": out, "positive_fraction": fraction}
+    apply(ApplySpec(file={"path": path}, piece="piece.arrow", keep=keep, finish=finish), model, workers)
     return json.loads(Path(f"{out}.json").read_text())
 
 
@@ -88,7 +92,7 @@ def test_positive_fraction_matches_the_survey():
     pd.concat([stars[variable][:1500], stars[~variable][:15_000]]).to_csv("stars.csv", index=False)
     folder, _, _ = run_stages(models={"gmm_bayes": {"n_components": 3}}, operating_point={"max_contamination": 0.15})
     survey(100_000, seed=4).to_parquet("in.parquet")
-    account = score(folder.model, "in.parquet", keep=["class"], fraction=0.02)
+    account = score(folder, "in.parquet", keep=["class"], fraction=0.02)
     out = pd.read_parquet("out.parquet")
     assert out["probability"].mean() == pytest.approx(0.02, rel=0.1)
     found = (out["class"][out["selected"]] == "star").mean()

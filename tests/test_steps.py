@@ -53,7 +53,7 @@ def test_reruns_follow_content_through_a_copy_and_a_reinstall(project, tmp_path)
     project.study["models"]["knn"] = {"n_neighbors": [5]}
     assert project.jobs("-n") == project.jobs("-n", "--rerun-triggers", "mtime") == LATER | {"fit small knn"}
     project.study["models"]["knn"] = {"n_neighbors": [3, 9]}
-    for name, jobs in (("survey.parquet", {"apply small", "track small"}), ("stars.csv", EVERY)):
+    for name, jobs in (("survey.parquet", {"apply small", "report small", "track small"}), ("stars.csv", EVERY)):
         path, status = project.path / name, (project.path / name).stat()
         path.write_bytes(
             path.read_bytes().replace(b"19.1", b"19.2")
@@ -68,7 +68,7 @@ def test_reruns_follow_content_through_a_copy_and_a_reinstall(project, tmp_path)
 
 def test_a_result_can_be_asked_for_by_its_path_and_forcing_runs_what_follows(project):
     (project.path / "results/small/scored/survey.parquet").unlink()
-    assert project.jobs("-n", "results/small/report.html") == set()
+    assert project.jobs("-n", "results/small/figures") == set()
     assert project.jobs("-n", "results/small/scored/survey.parquet") == {"apply small"}
     assert project.jobs("-n", "--forcerun", "evaluate") == LATER
 
@@ -117,7 +117,9 @@ def test_earlier_results_outlast_a_failed_job_and_are_marked(project):
     (project.path / "late.csv").write_text(survey(6000).to_csv(index=False) + "1,2\n")
     project.study["apply_to"]["survey"]["data"] = "late.csv"
     assert "this row has 2" in project.run(ok=False).stdout
-    assert scored.read_bytes() == before and note.read_text().endswith("out of date: scored/survey.parquet.\n")
+    assert scored.read_bytes() == before and note.read_text().endswith(
+        "out of date: report.html, scored/survey.parquet.\n"
+    )
 
 
 def test_what_leaves_the_config_is_kept_and_shown_so(project):

@@ -12,12 +12,13 @@ import pyarrow as pa
 from skysieve.catalogues.formats import open_catalogue
 from skysieve.catalogues.memory import as_source
 from skysieve.champion.champion import Champion
+from skysieve.champion.explanation import explain
 from skysieve.champion.stored import data_of, read_champion
 from skysieve.champion.survey import Scoring, needs_of
 from skysieve.config.keys import ApplyKeys
 from skysieve.config.mistakes import checked
 from skysieve.core.arrays import Array
-from skysieve.core.errors import SieveError, redact
+from skysieve.core.errors import SieveError, redact, suggest
 from skysieve.core.quiet import quieten_mlflow
 
 __all__ = ["Model", "SieveError", "load"]
@@ -71,7 +72,7 @@ class Model:
         units: Mapping[str, str] | None = None,
         absent: Sequence[str] = (),
     ) -> Any:
-        """A DataFrame with the rows and columns that `apply_to` writes. The options are its keys."""
+        """A DataFrame as `apply_to` writes it, but at the saved threshold. The options are its keys."""
         scoring = self._scoring(table, units, positive_fraction=positive_fraction, keep=keep, absent=absent)
         return _as_frame(scoring.into(pa.concat_tables), table)
 
@@ -87,6 +88,31 @@ class Model:
     def features(self, table: Any, units: Mapping[str, str] | None = None, absent: Sequence[str] = ()) -> Array:
         """Rows x `feature_names`, with NaN for a gap. A row that cannot be scored is all NaN."""
         return self._by_batch(self._scoring(table, units, absent=absent), lambda X, lacking: X)
+
+    def explain(
+        self, table: Any, label: str | None = None, units: Mapping[str, str] | None = None, absent: Sequence[str] = ()
+    ) -> Any:
+        """
+        A DataFrame of rows by `feature_names`: each one's Shapley share in the fitted value, or in the log-odds of
+        `label`. That is by default the positive class, or each row's likeliest of several.
+        """
+        import pandas as pd
+
+        champion, scoring = self._champion, self._scoring(table, units, absent=absent)
+        if champion.typical is None:
+            raise SieveError("This model was saved without what `explain` needs. Run its study again.")
+        if label is not None and str(label) not in self.classes:
+            raise SieveError(f"There is no class '{label}'. {suggest(label, self.classes)}")
+
+        def shares(X: Array, lacking: Array) -> Array:
+            withheld = champion.withheld(lacking, scoring.columns.absent)
+            labels = np.full(len(X), 1 if label is None else self.classes.index(str(label)))
+            if label is None and champion.task.sought[1:]:
+                labels = champion.routed(X, withheld).chosen()
+            return explain(champion, X, withheld, labels)
+
+        index = table.index if isinstance(table, pd.DataFrame) else None
+        return pd.DataFrame(self._by_batch(scoring, shares), index, self.feature_names)
 
     def predict_proba(
         self,

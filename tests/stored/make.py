@@ -66,7 +66,6 @@ def studies():
         "value": ({"target": "z", "task": "regression"}, BOTH | {"kernel_ridge": {"n_components": 20}}),
     }
     common = {"data": "train.csv", "features": ["g-r", "flux"], "simulated": True, "cv_folds": 2}
-    common["apply_to"] = {"v": {"data": "survey.csv"}}
     for task, (keys, models) in targets.items():
         yield from ((f"{task}-{name}", common | keys | {"models": {name: grid}}) for name, grid in models.items())
         yield f"{task}-ensemble", common | keys | {"models": BLEND}
@@ -84,7 +83,7 @@ def main(out):
         survey.loc[0, "g"], survey.loc[1, "flux"] = -9999, 1e6
         survey.to_csv(work / "survey.csv", index=False)
         (work / "config.yaml").write_text(yaml.safe_dump({"studies": named}))
-        targets = [f"results/{name}/scored/v.parquet" for name in named]
+        targets = [f"results/{name}/model" for name in named]
         subprocess.run([sys.executable, "-m", "snakemake", "-s", snakefile, *targets, "-c", "2"], cwd=work, check=True)
         pack = work / "pack"
         for name in named:
@@ -92,7 +91,7 @@ def main(out):
             # Without its copy of the code, so that today's must read it.
             shutil.copytree(made / "model", pack / name / "model", ignore=shutil.ignore_patterns("code", ".*"))
             shutil.copy(made / "summary.json", pack / name)
-            shutil.copy(made / "scored/v.parquet", pack / name / "scored.parquet")
+            skysieve.load(made).predict(work / "survey.csv").to_parquet(pack / name / "scored.parquet")
         shutil.copy(work / "survey.csv", pack)
         shutil.make_archive(str(out / "simulated"), "xztar", pack, owner="root", group="root")
 

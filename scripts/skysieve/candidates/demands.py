@@ -25,8 +25,6 @@ def check_rows(grid: Grid, data: Dataset) -> None:
 
 def check_choice(spec: ChoiceKeys, data: Dataset) -> None:
     task = task_of(data)
-    if spec.operating_point.goal:
-        task.require_threshold("operating_point")
     metric = task.metric(spec.select_by)
     if data.facts.cv_folds and not (metric.applies(data.train.y) and metric.applies(data.test.y)):
         raise SieveError(f"`select_by: {metric.name}` is for redshifts, and this target reaches -1. Use rms or mae.")

@@ -1,6 +1,6 @@
 """One type for each kept column: the narrowest that alters no value in any batch, part or tile."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -103,6 +103,18 @@ def settle_kinds(names: Sequence[str], batches: Iterable[Batch], typed: bool, wh
                 raise Misfit
             offers[name] = kinds if _stays_distinct(decimals[name]) else kinds[1:]
     return unfilled | {name: kinds[0] for name, kinds in offers.items()}
+
+
+def beside(kept: Mapping[str, pa.Array], table: pa.Table, reserved: Sequence[str] = ()) -> pa.Table:
+    """The kept columns come first. One whose name is taken gets a prefix."""
+    taken = {name.casefold() for name in (*table.column_names, *reserved)}
+    for name in reversed(list(kept)):
+        title = name
+        while title.casefold() in taken:
+            title = f"input_{title}"
+        taken |= {title.casefold()} if title != name else set()
+        table = table.add_column(0, title, kept[name])
+    return table
 
 
 def convert(column: pa.Array, kind: Kind) -> pa.Array:

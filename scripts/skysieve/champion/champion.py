@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -23,10 +24,10 @@ from skysieve.tasks.task import Labels, Prediction, Rule, Task
 BLOCK_ROWS = 32_768
 
 
-def _spread(column: Array | Labels, scored: Array | None) -> pa.Array:
+def spread(column: Array | Labels, scored: Array | None) -> pa.Array:
     """From the rows that were scored to all of them, with nulls between."""
     if isinstance(column, Labels):
-        return pa.array(column.names).take(_spread(column.codes, scored))
+        return pa.array(column.names).take(spread(column.codes, scored))
     if scored is None:
         return pa.array(column)
     values = np.zeros(len(scored), column.dtype)
@@ -58,7 +59,7 @@ def _listed(lacking: Array, parts: list[str]) -> pa.Array:
     incomplete: Any = lacking.any(axis=1)
     patterns, which = patterns_of(lacking[incomplete])
     names = [", ".join(compress(parts, each)) for each in patterns.tolist()]
-    return _spread(Labels(names, which), incomplete) if names else pa.nulls(len(lacking), pa.string())
+    return spread(Labels(names, which), incomplete) if names else pa.nulls(len(lacking), pa.string())
 
 
 @declared("champion")
@@ -74,6 +75,7 @@ class Champion:
     simulated: bool
     takes_gaps: bool = False  # models of formats 1 and 2 do not
     understudy: Understudy | None = None
+    typical: Array | None = None  # rows that explanations start from
 
     @property
     def every_member(self) -> list[Member]:
@@ -92,28 +94,44 @@ class Champion:
             return lacking & False
         return lacking & (self.understudy.unfamiliar | [part in absent for part in self.recipe.parts])
 
-    def predict(self, X: Array, lacking: Array, absent: Collection[str] = ()) -> Prediction:
-        """Calibrated. Estimators refuse no rows at all, so one made-up row then gives the shape."""
+    def no_prediction(self) -> Prediction:
+        """Estimators refuse no rows at all, so one made-up row gives the shape."""
+        return self.task.prediction(self._calibrated(np.zeros((1, len(self.units))))[:0])
+
+    def routed(self, X: Array, withheld: Array) -> Prediction:
+        """Calibrated."""
         if not len(X):
-            return self.task.prediction(self._calibrated(np.zeros((1, X.shape[1])))[:0])
-        withheld, understudy = self.withheld(lacking, absent), self.understudy
-        if not (understudy and withheld.any()):
+            return self.no_prediction()
+        if not ((understudy := self.understudy) and withheld.any()):
             return self.task.prediction(in_blocks(self._calibrated, X, BLOCK_ROWS))
         unlike: Any = withheld.any(axis=1)
-        stood_in = in_blocks(
-            lambda at: understudy(self.task, X[at], withheld[at]).values, unlike.nonzero()[0], BLOCK_ROWS
-        )
+        rows = unlike.nonzero()[0]
+        stood_in = in_blocks(lambda at: understudy(self.task, X[at], withheld[at]).values, rows, BLOCK_ROWS)
         values = np.empty((len(X), *stood_in.shape[1:]))
-        values[unlike], values[~unlike] = stood_in, self.predict(X[~unlike], lacking[~unlike]).values
+        values[unlike], values[~unlike] = stood_in, self.routed(X[~unlike], withheld[~unlike]).values
         return self.task.prediction(values)
 
-    def _too_large(self, X: Array) -> Any:
-        """Trees work in single precision, on features that have been divided by their unit."""
-        largest = np.full(X.shape[1], np.inf)
+    def predict(self, X: Array, lacking: Array, absent: Collection[str] = ()) -> Prediction:
+        return self.routed(X, self.withheld(lacking, absent))
+
+    def decided(self, prediction: Prediction, fraction: float | None = None) -> dict[str, Array | Labels]:
+        """The task's columns, by the saved thresholds."""
+        prediction, chosen = self.rule.decide(prediction, fraction)
+        points, scores = self.rule.points(fraction), self.task.by_class(prediction.values)
+        selected = {label: scores[:, label] >= point["threshold"] for label, point in points.items()}
+        return self.task.columns(prediction, chosen) | self.task.selections(selected)
+
+    @cached_property
+    def units(self) -> Array:
+        """What each column of the matrix is divided by, so that single precision can hold it."""
+        found = np.ones(len(self.recipe.names))
         for each in (member.preparation for member in self.members):
-            unit = 1.0 if each.scaling.unit is None else each.scaling.unit
-            largest[each.numbers] = float(np.finfo(np.float32).max) * unit
-        size = np.abs(X)
+            found[each.numbers] = 1.0 if each.scaling.unit is None else each.scaling.unit
+        return found
+
+    def _too_large(self, X: Array) -> Any:
+        """For trees, which work in single precision."""
+        size, largest = np.abs(X), float(np.finfo(np.float32).max) * self.units
         return np.fmax.reduce(size, axis=None, initial=0) >= largest.min() and (size >= largest).any(axis=1)
 
     def rows(self, cells: SurveyCells) -> Rows:
@@ -134,10 +152,10 @@ class Champion:
         """A row for each input row. One that cannot be scored gets nulls and a reason. `unwanted` are marked."""
         (X, lacking), scored = rows.usable(), rows.scored
         unwanted = np.broadcast_to(unwanted, len(rows.X))
-        found = self.task.columns(*self.rule.decide(self.predict(X, lacking, absent), fraction))
+        found = self.decided(self.predict(X, lacking, absent), fraction)
         outside = self.coverage.excludes(self.recipe.measures(X))
         found["outside_training"] = outside | (unwanted if scored is None else unwanted[scored])
-        result = {name: _spread(column, scored) for name, column in found.items()} | {"reason": rows.reason}
+        result = {name: spread(column, scored) for name, column in found.items()} | {"reason": rows.reason}
         if self.simulated:
             result["training_data"] = pa.repeat("simulated", len(rows.X))
         if self.takes_gaps:

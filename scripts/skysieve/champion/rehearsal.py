@@ -51,6 +51,13 @@ def _withhold(rows: int, recipe: Recipe, rng: np.random.Generator) -> Array:
     return (parts >= first) & (parts < first + length) | scatter
 
 
+def without(X: Array, withheld: Array, recipe: Recipe) -> Array:
+    X = np.where(withheld.astype(np.float32) @ recipe.uses().astype(np.float32) > 0, np.nan, X)
+    flags = slice(len(recipe.names) - len(recipe.flagged), None)
+    X[:, flags] = np.nan_to_num(X[:, flags])  # a band that was not observed is no non-detection
+    return X
+
+
 def _copies(task: Task, source: Samples, recipe: Recipe, unfamiliar: Array, most: int) -> Samples:
     """A large class is sampled and a small one repeated, with weights that keep their shares."""
     strata, rng = task.strata(source.y), np.random.default_rng(len(source))
@@ -58,13 +65,17 @@ def _copies(task: Task, source: Samples, recipe: Recipe, unfamiliar: Array, most
     rows = repeated[evenly_by(strata[repeated], max(most // len(np.unique(strata)), most // 4))]
     copies, own = source[rows], strata[rows]
     copies.weight *= np.bincount(strata, source.weight)[own] / np.bincount(own, copies.weight)[own]
-    withheld, uses = _withhold(len(rows), recipe, rng), recipe.uses()
-    lost = withheld.astype(np.float32) @ uses.astype(np.float32) > 0
-    X = np.where(lost, np.nan, copies.X)
-    flags = slice(len(recipe.names) - len(recipe.flagged), None)
-    X[:, flags] = np.nan_to_num(X[:, flags])  # a band that was not observed is no non-detection
+    withheld = _withhold(len(rows), recipe, rng)
+    X = without(copies.X, withheld, recipe)
     copies.X = with_flags(X, withheld, unfamiliar)
     return copies[recipe.has_any(X)]
+
+
+def seen_and_held(task: Task, train: Samples) -> tuple[Array, Array]:
+    """The rows that the understudy is fitted on, and those that it is calibrated on."""
+    strata = task.strata(train.y)
+    parts = split_rows(strata, train.groups, HELD_OUT)
+    return parts if all(set(strata[rows]) == set(strata) for rows in parts) else split_rows(strata, None, HELD_OUT)
 
 
 def fit_understudy(task: Task, train: Samples, recipe: Recipe) -> Understudy | None:
@@ -72,9 +83,7 @@ def fit_understudy(task: Task, train: Samples, recipe: Recipe) -> Understudy | N
     if len(recipe.features) < 2:
         return None
     unfamiliar = unfamiliar_parts(task, train)
-    seen, held = split_rows(task.strata(train.y), train.groups, HELD_OUT)
-    if any(set(task.strata(train.y[rows])) != set(task.strata(train.y)) for rows in (seen, held)):
-        seen, held = split_rows(task.strata(train.y), None, HELD_OUT)
+    seen, held = seen_and_held(task, train)
     fitting, checking = (_copies(task, train[rows], recipe, unfamiliar, MOST_ROWS) for rows in (seen, held))
     if any(set(task.strata(each.y)) != set(task.strata(train.y)) for each in (fitting, checking)):
         return None

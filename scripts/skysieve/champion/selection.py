@@ -11,9 +11,11 @@ from skysieve.candidates.judge import scorer_of
 from skysieve.champion.by_gaps import by_gaps
 from skysieve.champion.champion import Champion
 from skysieve.champion.coverage import Coverage
+from skysieve.champion.explanation import typical_rows
 from skysieve.champion.importance import importance
 from skysieve.champion.member import Member, member_of
 from skysieve.config.specs import EvaluateSpec
+from skysieve.core.arrays import Array
 from skysieve.samples.dataset import Dataset, Samples
 from skysieve.stats.chance import CHANCE, chance_of
 from skysieve.tasks.task import Metric, Prediction, Task
@@ -41,6 +43,7 @@ def prepare(winner: Winner, task: Task, data: Dataset, columns: list[int], spec:
         rule=task.rule(train.y, calibrated, train.weight, spec.operating_point.goal),
         simulated=spec.simulated,
         takes_gaps=True,
+        typical=typical_rows(train.X, data.recipe),
     )
 
 
@@ -63,16 +66,22 @@ def _beats_chance(winner: Winner, task: Task, data: Dataset, tries: int) -> bool
 
 
 def examine(
-    champion: Champion, winner: Winner, tested: Prediction, candidates: list[Candidate], data: Dataset, metric: Metric
+    champion: Champion,
+    winner: Winner,
+    tested: Prediction,
+    candidates: list[Candidate],
+    data: Dataset,
+    metric: Metric,
+    kept: dict[str, Array],
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The champion's part of the summary, and the details for the figures."""
+    """The champion's part of the summary, and the details for the figures. `kept` are more test columns."""
     task, own, scorer = champion.task, winner.candidate, scorer_of(champion.task, data.test)
     prediction, chosen = champion.rule.decide(tested)
     losses = importance(champion, data.test, metric)
     texts, categories = [each.text for each in data.recipe.features], data.recipe.categories
     columns = {text: data.test.X[:, at] for at, text in enumerate(texts) if at not in categories}
     best_first = {each["feature"]: columns[each["feature"]] for each in losses if each["feature"] in columns}
-    more, details = task.examine(scorer.outcome(prediction, chosen), best_first)
+    more, details = task.examine(scorer.outcome(prediction, chosen), kept | best_first)
     described: dict[str, Any] = {
         "name": own.name,
         "model": own.model,

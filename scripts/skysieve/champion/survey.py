@@ -8,14 +8,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from skysieve.catalogues.cells import numbers
-from skysieve.catalogues.kept import Kind, Misfit, convert, settle_kinds
+from skysieve.catalogues.kept import Kind, Misfit, beside, convert, settle_kinds
 from skysieve.catalogues.source import Batch, Source
 from skysieve.catalogues.tables import Needs, having
 from skysieve.catalogues.units import converter, declared_units
-from skysieve.champion.champion import Champion
+from skysieve.champion.champion import Champion, Rows
 from skysieve.config.keys import ApplyKeys
 from skysieve.core.arrays import Array
 from skysieve.core.errors import NoColumn
@@ -78,14 +77,13 @@ class SurveyColumns:
 
 
 class Scoring:
-    def __init__(
-        self, champion: Champion, source: Source, keys: ApplyKeys, workers: int = 1, reserved: Sequence[str] = ()
-    ) -> None:
-        """`reserved` names the columns that the caller will add."""
+    reserved: Sequence[str] = ()  # the names of columns that are added later
+
+    def __init__(self, champion: Champion, source: Source, keys: ApplyKeys, workers: int = 1) -> None:
         if keys.positive_fraction is not None:
             champion.task.require_threshold("positive_fraction")
         self.champion, self.source, self.fraction, self.workers = champion, source, keys.positive_fraction, workers
-        recipe, self.reserved = champion.recipe, reserved
+        recipe = champion.recipe
         self.columns = SurveyColumns(source, keys, recipe.inputs, recipe.optional, recipe.units)
         self.totals, self.reasons, self.lacked = Counter[str](), Counter[str](), Counter[str]()
 
@@ -99,18 +97,16 @@ class Scoring:
     def cells(self, batch: Batch) -> SurveyCells:
         return self.columns.cells(batch, self.champion.recipe)
 
+    def _table(self, scored: pa.Table, rows: Rows) -> pa.Table:
+        return scored
+
     def _score(self, kinds: dict[str, Kind], batch: Batch) -> tuple[pa.Table, dict[str, int]]:
         """The scored rows, and how many lack each input."""
         rows = self.champion.rows(cells := self.cells(batch))
         table = self.champion.score(rows, cells.unlike_labelled(), self.fraction, self.columns.absent)
-        taken = {name.casefold() for name in (*table.column_names, *self.reserved)}
-        for name in reversed(self.columns.keep):
-            title = name
-            while title.casefold() in taken:
-                title = f"input_{title}"
-            taken |= {title.casefold()} if title != name else set()
-            table = table.add_column(0, title, convert(batch[name], kinds[name]))
-        return table, dict(zip(self.champion.recipe.parts, np.count_nonzero(rows.lacking, 0).tolist(), strict=True))
+        kept = {name: convert(batch[name], kinds[name]) for name in self.columns.keep}
+        lacked = dict(zip(self.champion.recipe.parts, np.count_nonzero(rows.lacking, 0).tolist(), strict=True))
+        return self._table(beside(kept, table, self.reserved), rows), lacked
 
     def _tables(self, sampled: bool) -> Iterator[pa.Table]:
         keep = self.columns.keep
@@ -124,8 +120,6 @@ class Scoring:
             self.lacked += Counter(lacked)
             if "missing" in table.column_names:
                 self.totals["incomplete"] += len(table) - table["missing"].null_count
-            for flag in sorted({"selected", "outside_training"} & set(table.column_names)):
-                self.totals[flag] += pc.sum(table[flag]).as_py() or 0
             for each in table["reason"].drop_null().value_counts().to_pylist():
                 self.reasons[each["values"]] += each["counts"]
             yield table
@@ -148,7 +142,5 @@ class Scoring:
             "missing": dict(self.lacked.most_common()),
             "absent": self.columns.absent,
             "simulated": self.champion.simulated,
-            "positive_fraction": self.fraction,
-            "operating_point": self.champion.rule.operating_point(self.fraction),
             "warnings": lacking + self.source.remarks(),
         }

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from skysieve.core.limits import MAX_FEATURES
+from skysieve.core.limits import MAX_FEATURES, MAX_FOLLOW_UP
 from skysieve.core.spreadsheet import PLAIN_NUMBER
 
 MAIN_SET = "features"  # its name among the `feature_sets`
@@ -131,6 +131,8 @@ class OperatingPoint(Section):
     """The most complete sample that is at least this clean."""
     min_completeness: Rate | None = None
     """The cleanest sample that is at least this complete."""
+    confidence: Annotated[float, Field(ge=0.5, le=0.99)] | None = None
+    """The goal must hold with this probability, from 0.5 to 0.99, and not just on average."""
 
     @property
     def goal(self) -> dict[str, float]:
@@ -140,6 +142,8 @@ class OperatingPoint(Section):
     def _one_goal(self) -> Self:
         if self.max_contamination is not None and self.min_completeness is not None:
             raise ValueError("It takes only one of: max_contamination, min_completeness.")
+        if set(self.goal) == {"confidence"}:
+            raise ValueError("`confidence` needs a goal: max_contamination or min_completeness.")
         return self
 
 
@@ -157,8 +161,7 @@ class ApplyKeys(FileKeys):
     """Inputs that this catalogue is expected to lack, such as a band that it did not observe. Their gaps then say
     nothing about the object."""
     positive_fraction: Annotated[Fraction | None, Optional] = None
-    """The share of positives expected in this catalogue. Corrects the probabilities, the threshold and the expected
-    contamination."""
+    """The share of positives in this catalogue, if you know it. By default it is estimated."""
 
 
 class Survey(ApplyKeys):
@@ -169,6 +172,10 @@ class Survey(ApplyKeys):
     joined in order."""
     format: str = "parquet"
     """`parquet`, `fits` or `csv`."""
+    follow_up: Annotated[Annotated[Whole, Field(ge=20, le=MAX_FOLLOW_UP)] | None, Optional] = None
+    """Write a list of this many objects to check, from 20 to 100,000."""
+    verified: Annotated[str | None, Optional] = None
+    """The path of that list, with the target filled in."""
 
 
 class ModelEntry(Section):
@@ -251,7 +258,8 @@ class ChoiceKeys(Section):
     """`average_precision` (default), `roc_auc`, `f1` or `accuracy`; for regression `rms` (default), `mae`,
     `sigma_mad` or `outlier_fraction`."""
     operating_point: OperatingPoint = Field(default_factory=OperatingPoint)
-    """Where the threshold goes, for two classes (below). By default, at the best F1."""
+    """Where the threshold goes (below); by default, at the best F1. With several classes, one for each against the
+    rest."""
     keep: Names = []
     """Columns copied to every table of scored objects that has them, such as names and positions."""
     simulated: bool = False

@@ -30,6 +30,10 @@ class Files(Section):
     data: list[CatalogueFile]
     test_data: list[CatalogueFile]
 
+    @classmethod
+    def read(cls, fetched: Path) -> "Files":
+        return cls.model_validate_json((fetched / "files.json").read_bytes())
+
     @property
     def every(self) -> list[CatalogueFile]:
         return self.data + self.test_data
@@ -50,11 +54,21 @@ class EvaluateSpec(Spec, ChoiceKeys, FileKeys):
     max_members: int | None  # of the ensemble, if there is one
 
 
+class Finish(Section):
+    """What a survey's final files depend on, beyond its scores."""
+
+    out: Path
+    positive_fraction: float | None = None
+    follow_up: int | None = None
+    verified: CatalogueFile | None = None
+    is_unlabelled: bool = False  # the study's own rows with no label
+
+
 class ApplySpec(Spec, ApplyKeys):
     file: CatalogueFile | Source  # an address is downloaded by the job
-    out: Path
+    piece: Path
     carried: list[str] = []  # the study's own `keep`
-    is_tile: bool = False
+    finish: Finish | None = None  # a tile has none: that is left to `join`
 
     @property
     def local(self) -> Path | None:
@@ -63,7 +77,11 @@ class ApplySpec(Spec, ApplyKeys):
 
 class JoinSpec(Spec):
     pieces: list[Path]
-    out: Path
+    finish: Finish
+
+
+class ReportSpec(Spec):
+    surveys: list[str]
 
 
 class TrackSpec(Spec):

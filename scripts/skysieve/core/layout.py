@@ -20,6 +20,14 @@ def account_of(table: Path) -> Path:
     return table.with_name(f"{table.name}.json")
 
 
+def candidates_of(table: Path) -> Path:
+    return table.with_suffix(".candidates.csv")
+
+
+def follow_up_of(table: Path) -> Path:
+    return table.with_suffix(".follow_up.csv")
+
+
 def journal_of(record: Path) -> Path:
     return record.with_suffix(".journal")
 
@@ -34,11 +42,13 @@ class Folder:
         self.dataset = self.work / "split"
         self.evaluation = self.work / "evaluate"
         self.unlabelled_pieces = self.evaluation / "unlabelled"
+        self.out_of_fold = self.evaluation / "out_of_fold.npy"
         self.plotted = self.work / "plot"
         self.captions = self.plotted / "captions.json"
         self.tracked = self.work / "tracked.json"
         self.leaderboard = self.root / "leaderboard.csv"
         self.summary = self.root / "summary.json"
+        self.labelled = self.root / "labelled.parquet"
         self.model = self.root / "model"
         self.figures = self.root / "figures"
         self.report = self.root / "report.html"
@@ -47,7 +57,7 @@ class Folder:
         self.origin = self.work / "config.txt"
         # What users get from each rule. See delivery.py.
         self.results = {
-            "evaluate": (self.leaderboard, self.summary, self.model),
+            "evaluate": (self.leaderboard, self.summary, self.labelled, self.model),
             "plot": (self.figures,),
             "report": (self.report,),
         }
@@ -60,7 +70,11 @@ class Folder:
         return self.work / "done" / (f"{rule}-{part}.json" if part else f"{rule}.json")
 
     def tile(self, part: str) -> Path:
-        return self.work / "apply" / f"{part}.parquet"
+        return self.work / "apply" / f"{part}.arrow"
+
+    def details(self, survey: str) -> Path:
+        """What the report draws a survey from."""
+        return self.work / "apply" / f"{survey}.details.json"
 
     def fit(self, part: str) -> Path:
         return self.work / "fit" / part

@@ -4,4 +4,6 @@ MAX_CANDIDATES = 5000  # in one study
 MAX_CLASSES = 100
 MAX_FEATURES = 1000
 MAX_LEVELS = 1000  # of a category; rarer values are gaps
+MAX_LISTED = 1_000_000  # rows of a candidates file
+MAX_FOLLOW_UP = 100_000
 MIN_ROWS = 20

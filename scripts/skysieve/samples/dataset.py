@@ -14,6 +14,7 @@ from skysieve.features.recipe import Recipe
 class Samples:
     X: Array
     lacking: Array  # rows x the recipe's parts
+    row: Array  # from 0, through the files of `data` and then those of `test_data`
     y: Array
     weight: Array  # a row of weight 3 counts as three copies of it
     fold: Array  # all 0 for the test rows
@@ -42,6 +43,7 @@ class Facts:
     units: dict[str, str]
     class_names: list[str]
     classes: dict[str, int]  # the rows of each label
+    class_of: dict[str, int | None]  # by label as written; None for one that means "not known"
     cv_folds: int
     rows: dict[str, Any]  # read, used, and dropped by reason
     copies: int

@@ -1,25 +1,30 @@
 """A scored table's account, as the parameters and metrics of a run."""
 
+from pathlib import Path
 from typing import Any
 
 from skysieve.core.errors import listing
-
-POINT = (
-    "threshold",
-    "expected_completeness",
-    "expected_contamination",
-    "contamination_lo",
-    "contamination_hi",
-    "reached",
-)
+from skysieve.core.journal import Journal
+from skysieve.core.layout import account_of
+from skysieve.tasks.survey_wording import each_class
 
 
-def account_params(account: dict[str, Any]) -> dict[str, Any]:
-    goal = (account["operating_point"] or {}).get("goal", {})
-    return {"data": listing(account["sources"]), "positive_fraction": account["positive_fraction"], **goal}
+def _metrics(account: dict[str, Any]) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        name: account[name] for name in ("rows", "incomplete", "outside_training", "in_training") if name in account
+    }
+    for name, own in each_class(account):
+        point, measured = own.pop("operating_point") or {}, own.pop("verified") or {}
+        own |= {key: float(value) for key, value in point.items() if key != "goal"}
+        own |= {f"verified_{key}": value for key, value in measured.items()}
+        found |= {f"{key}.{name}" if name else key: value for key, value in own.items()}
+    return found | {"not_scored": sum(account["not_scored"].values())}
 
 
-def account_metrics(account: dict[str, Any]) -> dict[str, float]:
-    counts = {name: account[name] for name in ("rows", "incomplete", "selected", "outside_training") if name in account}
-    point = {name: float(value) for name, value in (account["operating_point"] or {}).items() if name in POINT}
-    return counts | {"not_scored": sum(account["not_scored"].values())} | point
+def log_survey(journal: Journal, account: dict[str, Any]) -> None:
+    points = [own["operating_point"] for _, own in each_class(account) if own["operating_point"]]
+    params = {"data": listing(account["sources"]), **{name: account[name] for name in ("positive_fraction", "differs")}}
+    params, table = params | (points[0]["goal"] if points else {}), Path(account["file"])
+    journal.log(
+        f"apply {table.stem}", stage="apply", params=params, metrics=_metrics(account), artifacts=[account_of(table)]
+    )

@@ -1,13 +1,11 @@
 """The evaluate stage. The champion, its calibration and its threshold come from out-of-fold scores alone."""
 
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
-import numpy as np
+import pyarrow.parquet as pq
 
 from skysieve.candidates.candidate import Candidate, read_candidates, write_candidates
-from skysieve.candidates.choice import choose
 from skysieve.candidates.demands import check_choice, task_of
 from skysieve.candidates.leaderboard import write_leaderboard
 from skysieve.champion.answer import answer
@@ -16,42 +14,9 @@ from skysieve.core.delivery import deliver
 from skysieve.core.errors import SieveError
 from skysieve.core.files import write_json, write_text
 from skysieve.core.layout import FORMAT_VERSION, Folder
-from skysieve.core.parallel import meanwhile
 from skysieve.samples.dataset import Dataset
-
-
-def _crown(
-    candidates: list[Candidate], data: Dataset, spec: EvaluateSpec, folder: Folder, workers: int
-) -> dict[str, Any]:
-    """Only a champion needs the estimators' libraries and MLflow. They take seconds to import, so work goes on."""
-    task = task_of(data)
-    with meanwhile(partial(choose, candidates, task, data, spec), workers) as chosen:
-        from skysieve.champion.export import export
-        from skysieve.champion.rehearsal import fit_understudy
-        from skysieve.champion.selection import examine, on_test_rows, prepare
-        from skysieve.stages.unlabelled import score_unlabelled
-
-        winner, candidates[:], compared = chosen()
-    recipe = data.recipe_of(winner.candidate.feature_set, winner.candidate.n_features)
-    own = data.narrowed(recipe)
-    with meanwhile(partial(fit_understudy, task, own.train, recipe), workers) as understudy:
-        champion = prepare(winner, task, own, data.recipe.places_of(recipe), spec)
-        champion.understudy = understudy()
-    tested, metric = on_test_rows(champion, winner, own.test), task.metric(spec.select_by)
-    with meanwhile(partial(examine, champion, winner, tested, candidates, own, metric), workers) as examined:
-        export(champion, data.whole_columns, folder.draft(folder.model))
-        described, details = examined()
-    write_json(folder.evaluation / "diagnostics.json", details)
-    np.save(folder.evaluation / "test_scores.npy", tested.values)
-    files = Files.model_validate_json((folder.fetched / "files.json").read_bytes()).data
-    point = champion.rule.operating_point()
-    return {
-        "champion": described,
-        "threshold": point and point["threshold"],
-        "operating_point": point,
-        "comparison": compared,
-        "unlabelled": score_unlabelled(champion, files, data.unlabelled, spec, folder),
-    }
+from skysieve.stages.crown import crown
+from skysieve.stages.labelled import labelled_table, read_kept
 
 
 def evaluate(spec: EvaluateSpec, folder: Folder, workers: int = 1) -> tuple[dict[str, Any], list[Candidate]]:
@@ -66,10 +31,13 @@ def evaluate(spec: EvaluateSpec, folder: Folder, workers: int = 1) -> tuple[dict
     summary: dict[str, Any] = {"format_version": FORMAT_VERSION, "study": folder.root.name, "answer": None}
     summary |= {"simulated": spec.simulated, "credit": spec.credit, "select_by": task.metric(spec.select_by).name}
     summary |= asdict(data.facts) | {"champion": None, "threshold": None, "operating_point": None}
-    summary |= {"comparison": [], "unlabelled": None}
+    summary |= {"comparison": [], "suspect": None, "unlabelled": None}
+    kept = read_kept(Files.read(folder.fetched).every, spec, [data.facts.target, *data.recipe.inputs])
     if data.facts.cv_folds:
-        summary |= _crown(candidates, data, spec, folder, workers)
+        summary |= crown(candidates, data, spec, folder, kept, workers)
     else:
+        folder.evaluation.mkdir(parents=True, exist_ok=True)
+        pq.write_table(labelled_table(None, data, None, kept), folder.draft(folder.labelled))
         write_text(folder.draft(folder.model) / "README.txt", "With `cv_folds: 0` no champion is chosen or saved.\n")
     if failed:
         summary["warnings"].append(f"{len(failed)} of {len(candidates)} candidates failed; the leaderboard says why.")

@@ -1,6 +1,10 @@
 """The report stage: one page that needs no other file."""
 
+import re
 from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from skysieve.candidates.candidate import read_candidates
 from skysieve.core.delivery import deliver
@@ -8,10 +12,29 @@ from skysieve.core.files import read_json
 from skysieve.core.layout import Folder
 from skysieve.report.templates import render
 from skysieve.tasks.registry import task_for
+from skysieve.tasks.survey_wording import scored_lines
 from skysieve.tasks.wording import expected
 
 
-def write_report(folder: Folder) -> None:
+def _survey(folder: Folder, name: str, summary: dict[str, Any]) -> dict[str, Any]:
+    """Also draws its figure. Only that needs matplotlib, which takes a second to import."""
+    from skysieve.report.style import save
+    from skysieve.report.survey_figure import CAPTION, survey_figure
+
+    details, png = read_json(folder.details(name)), None
+    if figure := survey_figure({"purity": []} | details, summary["class_names"]):
+        save(figure, folder.scored / name, summary["simulated"])
+        png = b64encode((folder.scored / f"{name}.png").read_bytes()).decode()
+    hidden = r"selected.*|probability_.*|prediction|training_data|missing"
+    top = [
+        {key: value for key, value in row.items() if not re.fullmatch(hidden, key)} for row in details.get("top", ())
+    ]
+    for row, whole in zip(top, details.get("top", ()), strict=True):
+        row["probability"] = whole.get(f"probability_{whole.get('class')}", whole["probability"])
+    return {"name": name, "lines": scored_lines(details["account"]), "png": png, "caption": CAPTION, "top": top}
+
+
+def write_report(folder: Folder, surveys: Sequence[str] = ()) -> None:
     summary, candidates = read_json(folder.draft(folder.summary)), read_candidates(folder.evaluation)
     task = task_for(summary["task"], summary["class_names"])
     figures = [
@@ -26,5 +49,7 @@ def write_report(folder: Folder) -> None:
     measured, judge = {name for each in candidates for name in each.metrics}, task.metric(summary["select_by"])
     metrics = [judge, *(each for each in task.metrics if each.in_report and each.name in measured and each != judge)]
     shown = {"s": summary, "task": task, "judge": judge, "rows": candidates, "figures": figures, "metrics": metrics}
+    names = [*surveys, *([Path(summary["unlabelled"]["file"]).stem] if summary["unlabelled"] else [])]
+    shown["surveys"] = [_survey(folder, name, summary) for name in names]
     render("report.html.j2", folder.draft(folder.report), expected=expected, **shown)
     deliver(folder, "report")

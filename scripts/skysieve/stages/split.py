@@ -2,9 +2,11 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from skysieve.catalogues.cells import label
 from skysieve.config.keys import SplitKeys
 from skysieve.config.specs import Files
 from skysieve.core.arrays import Array
@@ -73,6 +75,18 @@ def _refuse_lost_test_data(table: Clean) -> None:
         raise SieveError(f"No row of `test_data` is usable. Rows dropped: {listing(table.ledger.dropped)}.")
 
 
+def _class_of(table: Clean, y: Array, spec: SplitKeys) -> dict[str, int | None]:
+    if not spec.classifying:
+        return {}
+    kept, written = table.ledger.kept, table.catalogue.labels(table.catalogue.columns.target)
+    found: dict[Any, int | None] = dict.fromkeys(
+        filter(None, [*written[table.unlabelled], *map(label, spec.unlabelled)])
+    )
+    for names in (table.target, written):
+        found |= dict(zip(names[kept].tolist(), y[kept].tolist(), strict=True))
+    return found
+
+
 def prepare(spec: SplitKeys, files: Files) -> Dataset:
     table = clean(spec, files)
     catalogue, ledger = table.catalogue, table.ledger
@@ -89,7 +103,10 @@ def prepare(spec: SplitKeys, files: Files) -> Dataset:
     y, order, ones = np.zeros(len(X), kept_y.dtype), order[ledger.kept[order]], np.ones(len(X))
     y[ledger.kept] = kept_y
     groups = table.groups if table.tied is None else table.tied
-    every, training = Samples(X, lacking, y, ones, fold.clip(0), groups, ones > 0), order[fold[order] != TEST]
+    every, training = (
+        Samples(X, lacking, np.arange(len(X)), y, ones, fold.clip(0), groups, ones > 0),
+        order[fold[order] != TEST],
+    )
     train, test, once = every[training], every[order[fold[order] == TEST]], training[~table.is_copy[training]]
     if spec.classifying and spec.max_per_class:
         train.fitted = capped(table.target[training], spec.max_per_class, spec.split.seed)
@@ -106,6 +123,7 @@ def prepare(spec: SplitKeys, files: Files) -> Dataset:
         units=recipe.units,
         class_names=task.class_names,
         classes={name: counts[name] for name in classes.in_order(counts)},
+        class_of=_class_of(table, y, spec),
         cv_folds=spec.cv_folds,
         rows={"read": catalogue.rows, "used": len(order), "dropped": ledger.dropped},
         copies=int(table.is_copy[order].sum()),
@@ -125,6 +143,6 @@ def prepare(spec: SplitKeys, files: Files) -> Dataset:
 
 
 def split(spec: SplitKeys, fetched: Path, out: Path) -> Facts:
-    data = prepare(spec, Files.model_validate_json((fetched / "files.json").read_bytes()))
+    data = prepare(spec, Files.read(fetched))
     data.save(out)
     return data.facts

@@ -2,26 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from skysieve.catalogues.formats import open_catalogue
 from skysieve.catalogues.source import Batch, Source
-from skysieve.catalogues.tables import having
-from skysieve.catalogues.writers import write_scored
 from skysieve.champion.champion import Champion
-from skysieve.champion.survey import Scoring
 from skysieve.config.keys import ApplyKeys
-from skysieve.config.specs import CatalogueFile, EvaluateSpec
+from skysieve.config.specs import CatalogueFile, EvaluateSpec, Finish
 from skysieve.core.arrays import Array
 from skysieve.core.files import read_json
-from skysieve.core.layout import Folder, account_of
-from skysieve.stages.join import join
-
-ROW = "row"
+from skysieve.core.layout import Folder, account_of, candidates_of
+from skysieve.stages.finish import finish
+from skysieve.stages.labelled import open_labelled_file
+from skysieve.surveys.candidates import ROW
+from skysieve.surveys.pieces import PieceScoring
 
 
 def _only(source: Source, wanted: Array) -> Source:
@@ -41,17 +39,6 @@ def _numbered(tables: Iterator[pa.Table], numbers: Array) -> Iterator[pa.Table]:
         numbers = numbers[len(table) :]
 
 
-def _score_file(champion: Champion, source: Source, keys: ApplyKeys, wanted: Array, first: int, out: Path) -> None:
-    scoring = Scoring(champion, _only(source, wanted), keys, reserved=[ROW])
-    scoring.into(lambda tables: write_scored(_numbered(tables, first + np.flatnonzero(wanted)), scoring.account, out))
-
-
-def open_labelled_file(file: CatalogueFile, spec: EvaluateSpec, needed: list[str]) -> Source:
-    source = open_catalogue(file.path, spec.columns, file.table, having(needed))
-    having(spec.keep)(source)
-    return source
-
-
 def score_unlabelled(
     champion: Champion, files: list[CatalogueFile], wanted: list[Array], spec: EvaluateSpec, folder: Folder
 ) -> dict[str, Any] | None:
@@ -60,13 +47,15 @@ def score_unlabelled(
     for file, own in zip(files, wanted, strict=True):
         if own.any():
             source = open_labelled_file(file, spec, [champion.recipe.target, *champion.recipe.inputs])
-            pieces.append(folder.unlabelled_pieces / f"{len(pieces)}.parquet")
-            _score_file(champion, source, keys, own, first, pieces[-1])
+            pieces.append(folder.unlabelled_pieces / f"{len(pieces)}.arrow")
+            scoring = PieceScoring(champion, _only(source, own), keys)
+            scoring.reserved = (*scoring.reserved, ROW)
+            scoring.write(pieces[-1], partial(_numbered, numbers=first + np.flatnonzero(own)))
         first += len(own)
     out = spec.unlabelled_out
     if pieces:
-        return join(pieces, out, unlabelled=True) | {"file": str(out)}
+        return finish(champion, pieces, Finish(out=out, is_unlabelled=True), folder)
     if account_of(out).exists() and read_json(account_of(out)).get("unlabelled"):  # they have all been labelled since
-        out.unlink(missing_ok=True)
-        account_of(out).unlink()
+        for path in (out, candidates_of(out), account_of(out)):
+            path.unlink(missing_ok=True)
     return None

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
+from skysieve.catalogues.positions import words_of
 from skysieve.core.arrays import Array
 from skysieve.starter.labels import Target
-from skysieve.starter.roles import words_of
 from skysieve.starter.sample import Column
 
 BINS = 32

@@ -4,17 +4,13 @@ import re
 
 import numpy as np
 
+from skysieve.catalogues.positions import DEC, LATITUDE, LONGITUDE, RA, is_named
 from skysieve.core.arrays import Array
 from skysieve.starter.sample import Column
 
-POSITION, IDENTIFIER = "positions", "identifiers and bookkeeping"
-POSITION_WORD = (
-    r"(ra|dec?|decl|[ge]?(lon|lat)|g?long|longitude|latitude|ascension|declination)(j?(1950|2000)|icrs|deg|rad|obj)?"
-    r"|(alpha|delta)(win|psf|peak)?[jb]?(1950|2000)|ra[hms]|de[dms]|c(lon|lat)|htm(id)?|healpix|hpx"
-    r"|(psf|obj|src|mean|plug|fiber|target|coord)(ra|dec)"
-)
+POSITION, IDENTIFIER, MIXED = "positions", "identifiers and bookkeeping", "numbers mixed with text"
+POSITION_WORD = rf"{RA}|{DEC}|{LONGITUDE}|{LATITUDE}|ra[hms]|de[dms]|c(lon|lat)|htm(id)?|healpix|hpx"
 POSITION_NAME = r"(?i)[xy](win|psf|peak|min|max)?_(image|world)|c[xyz]|[xy]_?(pos|pix|centroid)|(row|col)c|.*\.(l|b)"
-NO_POSITION = r"(?i).*(pm|mu_|err|sig|unc|corr?($|_)|off|sep)|e_"  # motions and errors along one
 BOOKKEEPING = (
     r".*(obj|object|source|spec|row|fib(er|re)|plate|star|solution|target|brick|tile|[_ ])_?id"
     r"|id([_ ].*)?|index|recno|row|seq|number|column\d+|unnamed.*"
@@ -27,10 +23,6 @@ ERROR_MARKS = (r"^e_?", r"err(or)?", r"unc(ertainty)?", r"sig(ma|com)?", r"ivar"
 FEWEST_VALUES = 10
 
 
-def words_of(name: str) -> list[str]:
-    return re.findall(r"[a-z]+\d*|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
 def _is_galactic(column: Column, names: set[str]) -> bool:
     """A bare `l` or `b`, beside the other."""
     pair = {"l": "b", "b": "l", "lii": "bii", "bii": "lii", "gal_l": "gal_b", "gal_b": "gal_l"}
@@ -40,11 +32,13 @@ def _is_galactic(column: Column, names: set[str]) -> bool:
 def _is_position(column: Column, names: set[str]) -> bool:
     if column.declares(r"pos\.(eq|galactic|ecliptic|supergalactic|healpix|cartesian)"):
         return True
-    if re.match(NO_POSITION, column.name):
-        return False
-    is_named = any(re.fullmatch(POSITION_WORD, word) for word in (*words_of(column.name), _bare(column.name)))
     is_angle = column.name.lower() in ("alpha", "delta") and {"alpha", "delta"} <= names
-    return is_named or is_angle or bool(re.fullmatch(POSITION_NAME, column.name)) or _is_galactic(column, names)
+    return (
+        is_named(column.name, POSITION_WORD)
+        or is_angle
+        or bool(re.fullmatch(POSITION_NAME, column.name))
+        or _is_galactic(column, names)
+    )
 
 
 def is_unique(column: Column) -> bool:
@@ -81,7 +75,7 @@ def objection(column: Column, names: set[str], unlabelled: Array) -> str | None:
         POSITION: _is_position(column, names),
         IDENTIFIER: _is_identifier(column),
         "bounds of other columns": column.name[:2] in ("b_", "B_") and column.name[2:].lower() in names,
-        "numbers mixed with text": column.kind == "mixed",
+        MIXED: column.kind == "mixed",
         "nearly empty": (~np.isnan(column.values[~unlabelled])).sum() < FEWEST_VALUES,
         "constant": len(known) == len(column.values) and np.ptp(known) == 0,
         "the unlabelled rows lack it": is_lacked,

@@ -70,7 +70,7 @@ def _column(name: str, column: pa.Array, unit: str, ucd: str) -> Column:
         if len(words) <= MOST_WORDS and not re.search(r"\d", "".join(words)):
             return Column(name, unit, ucd, found.values, words=words)
         if not found.is_whole or any(word[0] in "<>~" for word in words):
-            return Column(name, unit, ucd, found.values, "mixed")
+            return Column(name, unit, ucd, found.values, "mixed", words=words)
     levels, kind = [name for name, _ in counts.most_common()], "text" if categories.is_category(counts) else "codes"
     return Column(name, unit, ucd, categories.codes(column, levels), kind, levels)
 

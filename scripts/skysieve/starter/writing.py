@@ -87,6 +87,8 @@ def _label_lines(target: Target) -> tuple[list[str], list[str]]:
     lines.append(f"# positive: {_quoted(in_order(target.classes)[-1])}  # find this label against all the others")
     if target.has_small_classes:
         lines.append(f"min_class_size: {SMALLEST_CLASS}  # smaller classes cannot be cross-validated, and are dropped")
+        small = [name for name in in_order(counts) if name not in (*target.classes, *target.unknown, *target.relabel)]
+        notes.append(f"These labels have under {SMALLEST_CLASS} rows, which are dropped: {listing(small)}.")
     return lines, notes
 
 
@@ -140,5 +142,7 @@ def write_starter(
     out.write_text(f"studies:\n  {name}:\n" + "".join(f"    {line}\n" for line in lines), encoding="utf-8")
     if leaks := choice.left_out[LEAK]:
         notes.append(f"These columns are left out, as {LEAK}: {listing(leaks, 30)}.")
+    for column in (each for each in sample.columns if each.name in choice.left_out[roles.MIXED]):
+        notes.append(f"'{column.name}' is left out, as it has text among its numbers, such as {column.words[0]!r}.")
     command = "skysieve run" + ("" if out == Path("config.yaml") else f" --configfile {out}")
     print(f"Wrote {out}, with the features {listing(features)}.", *notes, f"Check them, then: {command}", sep="\n")

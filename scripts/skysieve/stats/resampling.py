@@ -11,11 +11,11 @@ UNITS = 1000
 TAIL = 0.025
 
 
-def rate_interval(hits: Array | float, trials: Array | float) -> tuple[Array, Array]:
+def rate_interval(hits: Array | float, trials: Array | float, tail: float = TAIL) -> tuple[Array, Array]:
     """Clopper and Pearson's, which never covers less than it says. With no trials it is 0 to 1."""
     misses = trials - hits
-    low = scipy.special.betaincinv(np.maximum(hits, 1e-9), misses + 1, TAIL)
-    high = scipy.special.betaincinv(hits + 1, np.maximum(misses, 1e-9), 1 - TAIL)
+    low = scipy.special.betaincinv(np.maximum(hits, 1e-9), misses + 1, tail)
+    high = scipy.special.betaincinv(hits + 1, np.maximum(misses, 1e-9), 1 - tail)
     return np.where(hits > 0, low, 0.0), np.where(misses > 0, high, 1.0)
 
 

@@ -17,6 +17,7 @@ from skysieve.tasks.wording import with_interval
 
 FEWEST_MEMBERS = 10  # to tell whether a feature gives a class away
 SMOOTH = 0.02
+UNLIKELY = 0.1
 
 
 class Classes(Task):
@@ -28,6 +29,18 @@ class Classes(Task):
 
     def strata(self, y: Array) -> Array:
         return y
+
+    def by_class(self, values: Array) -> Array:
+        scores: Any = self.prediction(values)
+        return scores.by_class()
+
+    def explained(self, prediction: Scores, labels: Array) -> Array:
+        own = prediction.by_class()[np.arange(len(labels)), labels].clip(1e-9, 1 - 1e-9)
+        return np.log(own / (1 - own))
+
+    def suspect(self, y: Array, prediction: Scores) -> Array:
+        scores = prediction.by_class()
+        return (scores[np.arange(len(y)), y] < UNLIKELY) & (scores.max(axis=1) > 0.5)
 
     def against_truth(self, y: Array, prediction: Scores) -> list[tuple[Array, Array]]:
         return [(y == label, score) for label, score in prediction.sought().items()]

@@ -1,6 +1,7 @@
 """Sort objects into three classes or more."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ from skysieve.core.arrays import Array
 from skysieve.core.declared import declared
 from skysieve.stats.blend import by_log_loss, for_each_class
 from skysieve.stats.calibration import Curve
+from skysieve.stats.threshold import Cuts
 from skysieve.tasks.class_metrics import Scores
 from skysieve.tasks.classes import Classes
-from skysieve.tasks.task import Labels
+from skysieve.tasks.task import Labels, Rule
+from skysieve.tasks.two_classes import Threshold
 
 
 class ClassScores(Scores):
@@ -30,6 +33,17 @@ class ClassScores(Scores):
         return np.flatnonzero(np.bincount(y)).tolist()  # a small class may have no test row
 
 
+@declared("thresholds")
+@dataclass
+class Thresholds(Rule):
+    """Each class against the rest. The likeliest class is still the prediction."""
+
+    each: list[Threshold]
+
+    def points(self, fraction: float | None = None) -> dict[int, dict[str, Any]]:
+        return {label: each.operating_point() for label, each in enumerate(self.each)}
+
+
 @declared("several classes")
 class SeveralClasses(Classes):
     prediction = ClassScores
@@ -37,6 +51,23 @@ class SeveralClasses(Classes):
     @classmethod
     def suits(cls, class_names: list[str]) -> bool:
         return len(class_names) > 2
+
+    @property
+    def sought(self) -> list[int]:
+        return list(range(len(self.class_names)))
+
+    def rule(self, y: Array, calibrated: ClassScores, weight: Array, goal: dict[str, float]) -> Rule:
+        cuts = (Cuts.of(*pair, weight) for pair in self.against_truth(y, calibrated))
+        return Thresholds([Threshold(each, goal) for each in cuts]) if goal else Rule()
+
+    def read(self, table: Any) -> Array:
+        return np.array([table[f"probability_{name}"].to_numpy() for name in self.class_names]).T
+
+    def selections(self, selected: Mapping[int, Array]) -> dict[str, Array | Labels]:
+        return {f"selected_{self.class_names[label]}": each for label, each in selected.items()}
+
+    def decided(self, probabilities: Array, selected: Mapping[int, Array]) -> dict[str, Array | Labels]:
+        return self.columns(ClassScores(probabilities), probabilities.argmax(axis=1)) | self.selections(selected)
 
     def calibrated(self, prediction: ClassScores, curves: list[Curve]) -> ClassScores:
         pairs = zip(curves, prediction.values.T, strict=True)

@@ -14,6 +14,8 @@ from skysieve.stats.calibration import Curve
 from skysieve.stats.evidence import Evidence
 from skysieve.stats.metrics import Tally
 
+WILD = 7.4  # times the median error: five standard deviations of a Gaussian
+
 
 @dataclass
 class Prediction:
@@ -82,7 +84,15 @@ class Rule:
     """How predictions become decisions. `fraction` is a survey's share of positives, where a task has those."""
 
     def operating_point(self, fraction: float | None = None) -> dict[str, Any] | None:
+        """Of the positive class, if there is one."""
         return None
+
+    def points(self, fraction: float | None = None) -> dict[int, dict[str, Any]]:
+        """Those of the classes that are selected by a threshold."""
+        return {}
+
+    def odds_factor(self, fraction: float | None) -> float:
+        return 1.0
 
     def decide(self, prediction: Prediction, fraction: float | None = None) -> tuple[Prediction, Array]:
         """The prediction as it holds for such a survey, and what is chosen."""
@@ -126,6 +136,36 @@ class Task(ABC):
     def from_estimator(self, output: Array) -> Prediction:
         """`output` is a regressor's predictions, or a classifier's column for each class."""
         return self.prediction(output)
+
+    @property
+    def sought(self) -> list[int]:
+        """The classes that are told from the rest."""
+        return []
+
+    def by_class(self, values: Array) -> Array:
+        """A prediction's values as rows x classes. Where there are none, all rows are of one."""
+        return np.ones((len(values), 1))
+
+    def read(self, table: Any) -> Array:
+        """A prediction's values, from its `columns` in an Arrow table."""
+        return table["prediction"].to_numpy()
+
+    def decided(self, probabilities: Array, selected: Mapping[int, Array]) -> dict[str, Array | Labels]:
+        """The columns that change with a survey's shares and thresholds."""
+        return {}
+
+    def selections(self, selected: Mapping[int, Array]) -> dict[str, Array | Labels]:
+        """The columns of the classes' thresholds."""
+        return {}
+
+    def explained(self, prediction: Any, labels: Array) -> Array:
+        """The number that features' shares add up to."""
+        return prediction.values
+
+    def suspect(self, y: Array, prediction: Any) -> Array:
+        """The rows whose target is probably wrong."""
+        size = np.abs(prediction.values - y)
+        return size > WILD * np.median(size)
 
     def strata(self, y: Array) -> Array:
         """What the split and the folds keep in proportion."""

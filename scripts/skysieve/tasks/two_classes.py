@@ -50,6 +50,12 @@ class Threshold(Rule):
             self._points[fraction] = self.cuts.choose(self.goal, fraction)
         return self._points[fraction]
 
+    def points(self, fraction: float | None = None) -> dict[int, dict[str, Any]]:
+        return {1: self.operating_point(fraction)}
+
+    def odds_factor(self, fraction: float | None) -> float:
+        return self.cuts.odds_factor(fraction)
+
     def decide(self, prediction: Prediction, fraction: float | None = None) -> tuple[Prediction, Array]:
         probability = shift_prior(prediction.values, self.cuts.odds_factor(fraction))
         return PositiveScore(probability), (probability >= self.operating_point(fraction)["threshold"]).view(np.int8)
@@ -66,6 +72,16 @@ class TwoClasses(Classes):
 
     def from_estimator(self, output: Array) -> PositiveScore:
         return PositiveScore(output[:, 1])
+
+    @property
+    def sought(self) -> list[int]:
+        return [1]
+
+    def read(self, table: Any) -> Array:
+        return table["probability"].to_numpy()
+
+    def decided(self, probabilities: Array, selected: Mapping[int, Array]) -> dict[str, Array | Labels]:
+        return self.columns(PositiveScore(probabilities[:, 1]), selected[1])
 
     def calibrated(self, prediction: PositiveScore, curves: list[Curve]) -> PositiveScore:
         return PositiveScore(curves[0](prediction.values))

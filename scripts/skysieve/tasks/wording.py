@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from skysieve.core.errors import listing
-
 FEW = 3  # contaminants above a cut
 
 
@@ -21,26 +19,16 @@ def expected(point: dict[str, Any]) -> str:
 
 def shortfall(point: dict[str, Any]) -> str:
     """Why an operating point was not reached."""
+    if "min_completeness" in point["goal"]:
+        return f"A completeness of {point['goal']['min_completeness']:.1%} cannot be shown with so few positives."
     goal = f"A contamination of {point['goal']['max_contamination']:.1%} cannot be reached"
     if point["negatives_selected"] < FEW:
         goal += f" for certain: it is beyond what {point['negatives']:,} negatives can show"
     return f"{goal}; the nearest is {expected(point)}, by cross-validation."
 
 
-def scored_lines(account: dict[str, Any]) -> list[str]:
-    rows, scored = account["rows"], account["rows"] - sum(account["not_scored"].values())
-    outside = account["outside_training"]
-    line = f"{account['file']}: {rows:,} rows, {rows - scored:,} not scored"
-    line += f", {outside:,} ({outside / max(scored, 1):.1%}) outside_training"
-    notes = list(account["warnings"])
-    if account["incomplete"]:
-        line += f", {account['incomplete']:,} with gaps"
-    lacked = [name for name, count in account["missing"].items() if count == rows and name not in account["absent"]]
-    if lacked and not account.get("unlabelled"):
-        notes.append(f"No row has {listing(lacked)}. What the survey did not observe belongs under `absent`.")
-    if point := account["operating_point"]:
-        line += f", {account['selected']:,} selected, expected contamination {expected(point)}"
-        if outside > 0.1 * scored:
-            notes.append("That figure holds only for rows like the training rows, and many of these are not.")
-        notes += [] if point["reached"] else [shortfall(point)]
-    return [line, *(f"  Note: {each}" for each in notes)]
+def by_class(task: Any, values: dict[int, Any]) -> Any:
+    """As the result files have it: by the classes' names or, of two, the positive one's alone."""
+    if task.has_threshold or not values:
+        return values.get(1)
+    return {task.class_names[label]: each for label, each in values.items()}

@@ -10,7 +10,7 @@ from skysieve.core.errors import ERROR
 from skysieve.core.files import read_json
 from skysieve.core.layout import INDEX, RULES, WORKFLOW, Folder, account_of
 from skysieve.report.marks import sentences
-from skysieve.tasks.wording import scored_lines
+from skysieve.tasks.survey_wording import scored_lines
 from skysieve.tracking.follower import Awaited, Follower
 from skysieve.workflow.jobs import Freshness, Job, StudyJobs
 from skysieve.workflow.plan import Plan
@@ -66,7 +66,7 @@ class Hooks:
             # A job that is not due may still be forced. Tiles log nothing.
             jobs = [(job, plan.jobs[study]) for study, wanted in plan.wanted.items() for job in wanted]
             jobs.sort(key=lambda each: RULES.index(each[0].rule))
-            self.follower = Follower([_awaited(*each) for each in jobs if not getattr(each[0].spec, "is_tile", False)])
+            self.follower = Follower([_awaited(*each) for each in jobs if getattr(each[0].spec, "finish", True)])
 
     def finish(self) -> None:
         """Say what is finished, and what is left from earlier runs."""

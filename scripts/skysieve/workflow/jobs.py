@@ -8,13 +8,13 @@ from typing import Any
 from skysieve.catalogues import readme
 from skysieve.config import specs
 from skysieve.config.grid import Grid
-from skysieve.config.keys import ApplyKeys, ChoiceKeys, FileKeys, Section, Source, SplitKeys, Survey
+from skysieve.config.keys import ApplyKeys, ChoiceKeys, FileKeys, Section, Source, SplitKeys
 from skysieve.config.specs import CatalogueFile
 from skysieve.config.studies import Resolved
 from skysieve.core import own_code, records
 from skysieve.core.errors import SieveError, redact
 from skysieve.core.files import canonical, text_digest
-from skysieve.core.layout import Folder, account_of, journal_of
+from skysieve.core.layout import Folder, account_of, candidates_of, follow_up_of, journal_of
 from skysieve.tracking import state
 from skysieve.workflow.fingerprint import catalogues, code, estimator_code, versions
 
@@ -135,14 +135,18 @@ class StudyJobs:
         spec = specs.Spec(**_made_with(code("plot"), "matplotlib"))
         return self._job("plot", spec, [self.evaluate], self.folder.plotted)
 
+    @property
+    def _last_of_surveys(self) -> list[Job]:
+        return [self.maker(self.scored(survey)) for survey in sorted(self.keys.apply_to)]
+
     @cached_property
     def report(self) -> Job:
-        spec = specs.Spec(**_made_with(code("report", "report/*.j2")))
-        return self._job("report", spec, [self.plot], self.folder.draft(self.folder.report))
+        spec = specs.ReportSpec(**_made_with(code("report", "report/*.j2")), surveys=sorted(self.keys.apply_to))
+        return self._job("report", spec, [self.plot, *self._last_of_surveys], self.folder.draft(self.folder.report))
 
     @cached_property
     def track(self) -> Job:
-        last = [self.report, *(self.maker(self.scored(survey)) for survey in sorted(self.keys.apply_to))]
+        last = [self.report, *self._last_of_surveys]
         logging = [self.fetch, self.split, *self.fits.values(), self.evaluate, self.plot, *last]
         spec = specs.TrackSpec(
             **_made_with(code("track")),
@@ -155,24 +159,37 @@ class StudyJobs:
     def scored(self, survey: str) -> Path:
         return self.folder.scored / f"{survey}.{self.keys.apply_to[survey].format}"
 
-    def _apply(self, part: str, survey: Survey, file: CatalogueFile | Source, out: Path) -> Job:
-        keys = _made_with(code("apply")) | _slice(survey, ApplyKeys)
-        spec = specs.ApplySpec(**keys, file=file, out=out, carried=self.keys.keep, is_tile="+" in part)
-        return self._job("apply", spec, [self.evaluate], out, account_of(out), part=part)
+    def _finish(self, name: str) -> tuple[specs.Finish, list[Path]]:
+        """With the files that it leaves."""
+        survey, out = self.keys.apply_to[name], self.scored(name)
+        checked = _pinned(Source.model_validate({"path": survey.verified})) if survey.verified else []
+        if checked[1:]:
+            raise SieveError(f"`verified: {survey.verified}` matches {len(checked)} files. Name one.")
+        keys = survey.model_dump(include={"positive_fraction", "follow_up"})
+        leaves = [out, account_of(out), self.folder.details(name), *[candidates_of(out)] * self.keys.classifying]
+        finish = specs.Finish(out=out, verified=checked[0] if checked else None, **keys)
+        return finish, leaves + [follow_up_of(out)] * bool(survey.follow_up)
+
+    def _apply(self, part: str, file: CatalogueFile | Source, finish: specs.Finish | None, leaves: list[Path]) -> Job:
+        keys = _made_with(code("apply")) | _slice(self.keys.apply_to[part.split("+")[0]], ApplyKeys)
+        keys |= {"positive_fraction": None, "carried": self.keys.keep}  # a piece has the labelled table's shares
+        spec = specs.ApplySpec(**keys, file=file, piece=self.folder.tile(part), finish=finish)
+        return self._job("apply", spec, [self.evaluate], *leaves or [spec.piece, account_of(spec.piece)], part=part)
 
     def _scoring(self, name: str) -> dict[tuple[str, str], Job]:
-        survey, out = self.keys.apply_to[name], self.scored(name)
+        survey, (finish, leaves) = self.keys.apply_to[name], self._finish(name)
         files: list[Any] = [
             file for each in survey.data for file in (_local_files(each) if each.path else [_redacted(each)])
         ]
-        if out.exists() and any(file.path and out.samefile(file.path) for file in files):
-            raise SieveError(f"Scoring '{name}' would overwrite its own input, {out}. Give it another name.")
+        for out in (each for each in leaves if each.exists()):
+            if any(file.path and out.samefile(file.path) for file in files):
+                raise SieveError(f"Scoring '{name}' would overwrite its own input, {out}. Give it another name.")
         if len(files) == 1:
-            return {("apply", name): self._apply(name, survey, files[0], out)}
-        parts = {f"{name}+{index}": file for index, file in enumerate(files)}
-        tiles = {part: self._apply(part, survey, file, self.folder.tile(part)) for part, file in parts.items()}
-        spec = specs.JoinSpec(**_made_with(code("join")), pieces=[tile.spec.out for tile in tiles.values()], out=out)
-        joined = self._job("join", spec, list(tiles.values()), out, account_of(out), part=name)
+            return {("apply", name): self._apply(name, files[0], finish, leaves)}
+        tiles = {f"{name}+{index}": self._apply(f"{name}+{index}", file, None, []) for index, file in enumerate(files)}
+        pieces = [tile.spec.piece for tile in tiles.values()]
+        spec = specs.JoinSpec(**_made_with(code("join")), pieces=pieces, finish=finish)
+        joined = self._job("join", spec, list(tiles.values()), *leaves, part=name)
         return {("apply", part): tile for part, tile in tiles.items()} | {("join", name): joined}
 
     def scoring(self, survey: str) -> dict[tuple[str, str], Job]:

@@ -108,9 +108,9 @@ class Preflight:
         SurveyColumns(source, spec, needed(source), [], known.units if known else {})
 
     def _check_kept(self, spec: EvaluateSpec) -> None:
-        from skysieve.stages.unlabelled import open_labelled_file
+        from skysieve.stages.labelled import open_labelled_file
 
-        for file in self._files.data if self._files and spec.keep else ():
+        for file in self._files.every if self._files and spec.keep else ():
             open_labelled_file(file, spec, [self.jobs.keys.target, *self._columns.inputs])
 
     def _check_demands(self, job: Job) -> None:
@@ -120,7 +120,7 @@ class Preflight:
             demands.check_rows(job.spec.grid, self._dataset)
         elif job.rule == "evaluate":
             demands.check_choice(job.spec, self._dataset)
-        elif job.rule == "apply" and job.spec.positive_fraction is not None:
+        elif job.rule == "apply" and any(each.positive_fraction for each in self.jobs.keys.apply_to.values()):
             demands.task_of(self._dataset).require_threshold("positive_fraction")
 
     def check(self, job: Job) -> None:

@@ -1,0 +1,89 @@
+"""The end of `apply` and of `join`: judge a scored survey as a whole, set its thresholds, and write its files."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from skysieve.catalogues.writers import write_scored
+from skysieve.champion.champion import Champion
+from skysieve.config.specs import Finish
+from skysieve.core.errors import SieveError
+from skysieve.core.files import write_json
+from skysieve.core.layout import Folder
+from skysieve.samples.dataset import Dataset
+from skysieve.surveys.account import described, total
+from skysieve.surveys.decisions import Decisions
+from skysieve.surveys.details import details
+from skysieve.surveys.estimate import Estimate
+from skysieve.surveys.lists import write_lists
+from skysieve.surveys.overlap import training_rows
+from skysieve.surveys.pieces import IN_TRAINING, Part, Pieces, single
+from skysieve.surveys.reference import reference_for
+from skysieve.surveys.verified import measure
+from skysieve.tasks.wording import by_class
+
+SAMPLE_ROWS = 200_000
+
+
+def _sample(pieces: Pieces) -> Part:
+    """Its scored rows, in random order."""
+    sample = pieces.take(np.random.default_rng(0).choice(pieces.rows, min(pieces.rows, SAMPLE_ROWS), replace=False))
+    return sample[np.flatnonzero(sample.scored)]
+
+
+def _decide(
+    pieces: Pieces, sample: Part, scored: int, data: Dataset, folder: Folder, fraction: float | None
+) -> Decisions:
+    champion = pieces.champion
+    if not len(sample.rows):
+        return Decisions(None, {}, None)
+    train = data.narrowed(champion.recipe).train
+    with ThreadPoolExecutor(1) as pool:
+        fitted_on = pool.submit(training_rows, pieces, sample, single(champion, train.X[train.fitted]))
+        reference = reference_for(champion, train, np.load(folder.out_of_fold), sample.withheld)
+        estimate = Estimate(champion, reference, sample, scored / len(sample.rows), fraction)
+        return Decisions(estimate, {label: estimate.cut(label) for label in champion.task.sought}, fitted_on.result())
+
+
+def _tables(pieces: Pieces, decisions: Decisions, flags: Counter[str]) -> Iterator[pa.Table]:
+    for table in (decisions.table(decisions(part)) for part in pieces):
+        for name in (each for each in ("outside_training", IN_TRAINING) if each in table.column_names):
+            flags[name] += pc.sum(table[name]).as_py() or 0
+        yield table
+
+
+def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Folder) -> dict[str, Any]:
+    """`paths` are the survey's pieces. Returns its account."""
+    pieces, data, task = Pieces(paths, champion), Dataset.load(folder.dataset), champion.task
+    account: dict[str, Any] = total(pieces.accounts) | {
+        "positive_fraction": spec.positive_fraction,
+        "unlabelled": spec.is_unlabelled,
+    }
+    if not pieces.rows:
+        raise SieveError(f"All {len(paths)} files of the survey are empty tables, from {account['sources'][0]} on.")
+    sample, scored = _sample(pieces), pieces.rows - sum(account["not_scored"].values())
+    decisions = _decide(pieces, sample, scored, data, folder, spec.positive_fraction)
+    figures, notes = described(task, decisions)
+    account |= figures | {"verified": None}
+    if spec.verified and decisions.cuts:
+        measured, more = measure(spec.verified.path, pieces, decisions, data.facts.class_of)
+        account["verified"], notes = by_class(task, measured), notes + more
+    decided, flags = decisions(sample), Counter[str]()
+    with ThreadPoolExecutor(1) as pool:  # writing a table keeps only one core busy
+        listing = pool.submit(write_lists, pieces, decisions, decided, spec)
+
+        def whole() -> dict[str, Any]:
+            lists = listing.result()
+            selected = {"selected": by_class(task, lists.selected)} if task.classifying else {}
+            return account | flags | selected | {"warnings": account["warnings"] + notes + lists.notes}
+
+        write_scored(_tables(pieces, decisions, flags), whole, spec.out)
+    drawn = details(decisions, decided, pieces.kept, listing.result().candidates) if decisions.estimate else {}
+    write_json(folder.details(spec.out.stem), drawn | {"account": (found := whole() | {"file": str(spec.out)})})
+    return found
