@@ -83,7 +83,8 @@ studies:
     credit: The SDSS main galaxy sample, as shipped with MLZ.
     # The training file's header lacks `eu`.
     columns: [zs, u, g, r, i, z, u-g, g-r, r-i, i-z, eu, eg, er, ei, ez, eu-g, eg-r, er-i, ei-z]
-    task: regression
+    task: redshift
+    outlier_cut: 0.05
     target: zs
     features: [u, g, r, i, z]
     models:
@@ -94,6 +95,7 @@ studies:
       neural_net: {weight_decay: [0.15, 0.6]}
       lightgbm: {scale: augment, extra_trees: true, num_leaves: 12, n_estimators: [200, 500], learning_rate: 0.06}
       kernel_ridge: {}
+      density_net: {scale: robust, hidden_layer_sizes: [[64, 64]], n_networks: 3}
       ensemble: {}
 
   heights:

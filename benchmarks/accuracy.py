@@ -17,11 +17,12 @@ from skysieve import load
 PACKAGES = {
     "autogluon": ["autogluon.tabular[lightgbm,catboost,xgboost,fastai]>=1.6,<1.7", "torch==2.13.0", "pyarrow"],
     "flaml": ["flaml[automl]>=2.8,<3", "pyarrow"],
+    "rail": [f"pz-rail-{part}>=2,<3" for part in ("base", "flexzboost", "gpz-v1", "sklearn")],
 }
 
 
 def python_of(tool):
-    """The interpreter that AUTOGLUON_PYTHON or FLAML_PYTHON names, or one made here."""
+    """The interpreter that a variable such as AUTOGLUON_PYTHON names, or one made here."""
     if chosen := os.environ.get(f"{tool.upper()}_PYTHON"):
         return Path(chosen)
     if not (ready := SCRATCH / tool / "ready").exists():

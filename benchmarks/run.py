@@ -7,6 +7,7 @@ from choice import choice
 from gaps import chandra, gaps, lost_band
 from kernels import kernels
 from readers import readers
+from redshifts import million, redshifts
 from scale import breadth, growth, intervals
 from scoring import formats, scoring
 from shifts import surveys
@@ -23,6 +24,8 @@ EVERY = (
     lost_band,
     choice,
     surveys,
+    redshifts,
+    million,
     scoring,
     formats,
     growth,

@@ -6,6 +6,7 @@ dependencies:
   - astroml>=1.0.2,<2
   - astropy>=7,<9
   - filelock>=3.12
+  - h5py>=3.12,<4
   - jinja2>=3.1,<4
   - lightgbm>=4.6,<5
   - matplotlib>=3.10,<4

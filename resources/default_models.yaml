@@ -44,6 +44,12 @@ regression:
   extra_trees: {scale: augment, n_estimators: 60, min_samples_leaf: 3, max_features: 0.7, max_leaf_nodes: 10000}
   kernel_ridge: {}
   ensemble: {}
+redshift:
+  density_net: {hidden_layer_sizes: [[64, 64, 64, 64]], n_networks: 4}
+  # Whitened inputs find the colours among raw magnitudes.
+  density_net_whitened: {model: density_net, scale: robust, hidden_layer_sizes: [[64, 64]], weight_decay: 0.4, noise: 0.1}
+  extra_trees: {scale: augment, n_estimators: 40, min_samples_leaf: 3, max_features: 0.4, max_leaf_nodes: 10000}
+  ensemble: {}
 # These values replace those above on a small, wide table with gaps.
 lean:
   neural_net: {hidden_layer_sizes: [[96, 96]], weight_decay: 0.7, n_steps: 700, noise: 0.3, balance: 0.5}

@@ -5,4 +5,4 @@ from skysieve.stages.job import job
 with job(snakemake, JoinSpec) as (spec, folder, journal):
     from skysieve.stages.join import join
 
-    log_survey(journal, join(spec, folder))
+    log_survey(journal, join(spec, folder, snakemake.threads))

@@ -134,7 +134,7 @@ class Count(Value):
     metrics = (*Value.metrics, Metric("exact", lambda o: mean(o.chosen.round() == o.y, o.rows), selectable=True))
 
     def columns(self, prediction, chosen):
-        return {"count": prediction.values.round()}
+        return {"count": chosen.round()}
 """
 
 

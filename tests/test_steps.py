@@ -251,7 +251,7 @@ def test_a_whole_number_may_be_written_with_an_exponent():
 def test_a_served_model_sends_json(built, tmp_path):
     command = ["mlflow", "models", "serve", "--env-manager", "local", "-m", built.path / "results/small/model"]
     rows = survey(2)[list("ugriz")].to_dict("records")
-    rows[1]["u"] = -9999.0
+    rows[1] = dict.fromkeys(rows[1], -9999.0)
     with serving(command, port := free_port(), tmp_path, tmp_path / "server.log"):
         body, headers = json.dumps({"dataframe_records": rows}).encode(), {"Content-Type": "application/json"}
         text = urllib.request.urlopen(
@@ -259,4 +259,4 @@ def test_a_served_model_sends_json(built, tmp_path):
         ).read()
     good, bad = json.loads(text, parse_constant=pytest.fail)["predictions"]
     assert good["reason"] is None and 0 < good["probability"] < 1
-    assert (bad["reason"], bad["probability"], bad["selected"]) == ("missing u", None, None)
+    assert (bad["reason"], bad["probability"], bad["selected"]) == ("missing g", None, None)

@@ -114,6 +114,25 @@ class Model:
         index = table.index if isinstance(table, pd.DataFrame) else None
         return pd.DataFrame(self._by_batch(scoring, shares), index, self.feature_names)
 
+    def density(
+        self, table: Any, grid: Any, units: Mapping[str, str] | None = None, absent: Sequence[str] = ()
+    ) -> Array:
+        """Each row's probability density at the points of `grid`. A row that cannot be scored is all NaN."""
+        champion, points = self._champion, np.asarray(grid, float)
+        if champion.task.classifying:
+            raise SieveError("This model has classes, and no densities. Use `predict_proba`.")
+        if champion.no_prediction().lacks_density:
+            raise SieveError("This model was saved without densities. Run its study again.")
+        if points.ndim != 1 or not np.isfinite(points).all():
+            raise SieveError("`grid` must be a list of numbers, such as numpy.linspace(0, 3, 301).")
+        scoring = self._scoring(table, units, absent=absent)
+
+        def heights(X: Array, lacking: Array) -> Array:
+            prediction: Any = champion.predict(X, lacking, scoring.columns.absent)
+            return prediction.densities.pdf(points)
+
+        return self._by_batch(scoring, heights)
+
     def predict_proba(
         self,
         table: Any,

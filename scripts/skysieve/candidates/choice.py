@@ -10,6 +10,7 @@ from skysieve.candidates.leaderboard import mark_ties, saved_replicates
 from skysieve.config.keys import MAIN_SET
 from skysieve.config.specs import EvaluateSpec
 from skysieve.core.arrays import Array
+from skysieve.models.scatter import Scatter
 from skysieve.samples.dataset import Dataset
 from skysieve.stats.resampling import difference_interval, percentile_interval
 from skysieve.tasks.blend import Blend
@@ -23,6 +24,7 @@ class Winner:
     blend: Blend | None
     out_of_fold: Prediction
     test: Prediction
+    scatter: Scatter | None = None  # of a blend of fitted values
 
 
 def _best_of_set(
@@ -47,7 +49,8 @@ def _best_of_set(
         lead = metric.merit * (replicates[single.name] - replicates[judged.candidate.name])
         if ensemble.members != [single] and percentile_interval(lead)[0] <= 0:
             assert judged.out_of_fold and judged.test
-            return Winner(judged.candidate, ensemble.members, ensemble.blend, judged.out_of_fold, judged.test)
+            predictions = judged.out_of_fold, judged.test
+            return Winner(judged.candidate, ensemble.members, ensemble.blend, *predictions, judged.scatter)
     out_of_fold, test = (task.prediction(single.arrays()[name]) for name in ("out_of_fold", "test"))
     return Winner(single, [single], None, out_of_fold, test)
 

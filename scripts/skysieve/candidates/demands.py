@@ -12,7 +12,7 @@ from skysieve.tasks.task import Task
 
 
 def task_of(data: Dataset) -> Task:
-    return task_for(data.facts.task, data.facts.class_names)
+    return task_for(data.facts.task, data.facts.class_names, data.facts.outlier_cut)
 
 
 def check_rows(grid: Grid, data: Dataset) -> None:

@@ -22,7 +22,7 @@ def blend_best(leaders: list[Candidate], task: Task, data: Dataset, metric: Metr
     """`leaders` has each model's best on one feature set."""
     start, train = time.time(), data.train
     leaders = sorted(leaders, key=lambda each: each.standing(metric))[:most]
-    offered = [task.prediction(each.arrays()["out_of_fold"]) for each in leaders]
+    offered = [task.for_blend(task.prediction(each.arrays()["out_of_fold"])) for each in leaders]
     blend, used = fit_blend(task, train.y, offered, train.weight)
     members = [leaders[index] for index in used]
     feature_set, n_features = members[0].feature_set, max(each.n_features for each in members)

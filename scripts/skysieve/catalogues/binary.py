@@ -12,13 +12,16 @@ from skysieve.catalogues.source import BATCH_ROWS, Batch, Source, is_packed, ope
 from skysieve.core.errors import SieveError
 
 
+def astropy_units(header: str | bytes) -> dict[str, str]:
+    """From the YAML that astropy saves beside a table, if it did."""
+    described = yaml.load(header, yaml.BaseLoader)["datatype"] if header else ()  # builds text and lists alone
+    return {each["name"]: each["unit"] for each in described if "unit" in each}
+
+
 def arrow_units(schema: pa.Schema) -> dict[str, str]:
     """Parquet has no units. astropy lists them in a YAML header, and others beside each field."""
     units = {each.name: each.metadata[b"unit"].decode() for each in schema if b"unit" in (each.metadata or {})}
-    if header := (schema.metadata or {}).get(b"table_meta_yaml"):
-        described = yaml.load(header, yaml.BaseLoader)["datatype"]  # this loader builds text and lists alone
-        units |= {each["name"]: each["unit"] for each in described if "unit" in each}
-    return units
+    return units | astropy_units((schema.metadata or {}).get(b"table_meta_yaml", b""))
 
 
 def decoded(column: pa.Array) -> pa.Array:

@@ -11,6 +11,7 @@ from skysieve.catalogues.cds import open_cds
 from skysieve.catalogues.cells import NUMBER
 from skysieve.catalogues.delimited import open_delimited
 from skysieve.catalogues.fits import open_fits
+from skysieve.catalogues.hdf5 import open_hdf5
 from skysieve.catalogues.masks import with_side_masks
 from skysieve.catalogues.source import READ_ERRORS, Source, open_bytes, unreadable
 from skysieve.catalogues.tables import Needs, choose
@@ -27,7 +28,7 @@ FORMATS: list[tuple[bytes, Callable[[Path], list[Source]]]] = [
     (rb"SIMPLE  =", open_fits),
     (rb"\x93NUMPY", binary.open_npy),
     (rb"PK\x03\x04|\xd0\xcf\x11\xe0", partial(_refuse, "a spreadsheet workbook, or an archive not named .zip")),
-    (rb"\x89HDF", partial(_refuse, "an HDF5 file")),
+    (rb"\x89HDF", open_hdf5),
     (rb"\x80[\x02-\x05]", partial(_refuse, "a pickle")),
     (rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ", partial(_refuse, "compressed under a name that lacks .gz, .bz2 or .xz")),
     (rb"\xff\xfe|\xfe\xff|[^\0]{0,999}\0", partial(_refuse, "UTF-16 text or an unknown binary format")),

@@ -41,8 +41,12 @@ def to_arrow(values: Array, mask: Array | None = None) -> pa.Array:
     return pc.if_else(pc.equal(column, ""), None, column) if pa.types.is_string(column.type) else column
 
 
+def rows_of_a_block(dtype: np.dtype) -> int:
+    return max(1, min(BATCH_ROWS, BLOCK_BYTES // max(dtype.itemsize, 1)))
+
+
 def blocks_of_records(path: Path, offset: int, dtype: np.dtype, rows: int) -> Iterator[Array]:
-    step = max(1, min(BATCH_ROWS, BLOCK_BYTES // max(dtype.itemsize, 1)))
+    step = rows_of_a_block(dtype)
     with open_bytes(path) as stream:
         stream.seek(offset)
         for start in range(0, rows, step):

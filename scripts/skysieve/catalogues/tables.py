@@ -1,4 +1,4 @@
-"""A FITS file or a VOTable may hold several tables. Those with the same columns are one catalogue."""
+"""A FITS, VOTable or HDF5 file may hold several tables. Those with the same columns are one catalogue."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -29,7 +29,8 @@ def _described(tables: list[Source]) -> list[str]:
 
 def _named(tables: list[Source], wanted: str | int) -> list[Source]:
     numbered = enumerate(tables, 1)
-    found = [each for number, each in numbered if str(wanted).casefold() in (str(number), each.title.casefold())]
+    name = str(wanted).casefold().strip("/")
+    found = [each for number, each in numbered if name in (str(number), each.title.casefold())]
     if not found:
         raise SieveError(f"{tables[0].path} has no table '{wanted}'. It has: {listing(_described(tables))}.")
     return found

@@ -12,12 +12,12 @@ import pyarrow as pa
 from skysieve.champion.coverage import Coverage
 from skysieve.champion.member import Member
 from skysieve.champion.understudy import Understudy
-from skysieve.core.arrays import Array, in_blocks
+from skysieve.core.arrays import Array, in_blocks, interleaved
 from skysieve.core.declared import declared
 from skysieve.core.patterns import patterns_of
 from skysieve.features.recipe import Recipe
 from skysieve.features.survey_cells import SurveyCells
-from skysieve.stats.calibration import Curve
+from skysieve.models.scatter import Scatter
 from skysieve.tasks.blend import Blend
 from skysieve.tasks.task import Labels, Prediction, Rule, Task
 
@@ -70,20 +70,22 @@ class Champion:
     coverage: Coverage  # of the recipe's `measures`
     members: list[Member]
     blend: Blend | None
-    calibration: list[Curve]
+    calibration: list[Any]
     rule: Rule
     simulated: bool
     takes_gaps: bool = False  # models of formats 1 and 2 do not
     understudy: Understudy | None = None
     typical: Array | None = None  # rows that explanations start from
+    scatter: Scatter | None = None  # of a blend of fitted values
 
     @property
     def every_member(self) -> list[Member]:
         return self.members + (self.understudy.members if self.understudy else [])
 
     def raw(self, X: Array) -> Prediction:
-        predictions = [self.task.from_estimator(member(X)) for member in self.members]
-        return self.blend(self.task, predictions) if self.blend else predictions[0]
+        predictions = [member.predict(self.task, X) for member in self.members]
+        blended = self.blend(self.task, predictions) if self.blend else predictions[0]
+        return self.task.scattered(blended, self.scatter, X)
 
     def _calibrated(self, X: Array) -> Array:
         return self.task.calibrated(self.raw(X), self.calibration).values
@@ -107,9 +109,8 @@ class Champion:
         unlike: Any = withheld.any(axis=1)
         rows = unlike.nonzero()[0]
         stood_in = in_blocks(lambda at: understudy(self.task, X[at], withheld[at]).values, rows, BLOCK_ROWS)
-        values = np.empty((len(X), *stood_in.shape[1:]))
-        values[unlike], values[~unlike] = stood_in, self.routed(X[~unlike], withheld[~unlike]).values
-        return self.task.prediction(values)
+        others = self.routed(X[~unlike], withheld[~unlike]).values
+        return self.task.prediction(interleaved([stood_in, others], [unlike, ~unlike]))
 
     def predict(self, X: Array, lacking: Array, absent: Collection[str] = ()) -> Prediction:
         return self.routed(X, self.withheld(lacking, absent))

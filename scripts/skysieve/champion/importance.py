@@ -31,7 +31,7 @@ def importance(champion: Champion, test: Samples, metric: Metric) -> list[dict[s
 
     def measure(tables: list[Array]) -> list[float]:
         predictions = np.split(champion.raw(np.vstack(tables)).values, len(tables))
-        return [metric.merit * scorer.values(task.prediction(each))[metric.name] for each in predictions]
+        return [metric.merit * metric.measure(scorer.outcome(task.prediction(each)))[0] for each in predictions]
 
     trials, at_once = np.repeat(np.arange(len(names)), repeats), max(1, (WORTH_KERNELS - 1) // len(rows))
     batches = (trials[start : start + at_once] for start in range(0, len(trials), at_once))

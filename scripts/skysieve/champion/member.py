@@ -1,7 +1,8 @@
 """One fitted candidate within the champion."""
 
+from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from skysieve.models import forms
 from skysieve.models.build import estimator_class
 from skysieve.models.library_forms import Boosted, Estimator
 from skysieve.models.preparation import Preparation
+from skysieve.models.scatter import Scatter
+from skysieve.tasks.task import Prediction, Task
 
 
 @declared("prepared member")
@@ -24,11 +27,21 @@ class Member:
     preparation: Preparation
     form: Any
     target_unit: float = 1.0
+    scatter: Scatter | None = None
 
     def __call__(self, X: Array) -> Array:
-        """A value for each row, or a column for each class."""
+        """A value for each row, a density's components, or a column for each class."""
         output = self.form(self.preparation(X))
         return output if self.target_unit == 1 else output * self.target_unit
+
+    def predict(self, task: Task, X: Array) -> Prediction:
+        return task.scattered(task.from_estimator(self(X)), self.scatter, X)
+
+    def moved(self, place: Mapping[int, int]) -> "Member":
+        """For a matrix that has the same columns in other places."""
+        return replace(
+            self, preparation=self.preparation.moved(place), scatter=self.scatter and self.scatter.moved(place)
+        )
 
     @property
     def suits_threads(self) -> bool:

@@ -9,6 +9,7 @@ from skysieve.config.models import Params, lookup
 from skysieve.core.arrays import Array, evenly_by
 from skysieve.features.recipe import Recipe
 from skysieve.models.fitted import fit
+from skysieve.models.scatter import Residuals
 from skysieve.samples.dataset import Samples
 from skysieve.samples.partition import split_rows
 from skysieve.stats.chance import CHANCE, chance_of
@@ -21,14 +22,15 @@ COPIES, MOST_ROWS = 6, 30_000
 HELD_OUT = Split(test_fraction=0.2)  # for the calibration
 
 
-def _models(objects: int) -> dict[str, Params]:
+def _models(task: Task, objects: int) -> list[tuple[str, Params]]:
     """The budgets go by the objects. Their copies are no new evidence."""
     steps, decay = int(np.clip(40 * objects**0.5, 400, 4000)), float(np.clip(2000 / objects, 0.2, 1.5))
+    network = {"hidden_layer_sizes": [64, 64], "n_steps": steps, "batch_size": 128, "weight_decay": decay}
+    if task.pools_densities:
+        network |= {"hidden_layer_sizes": [64, 64, 64], "noise": min(200 / objects, 0.4)}
+        return [("density_net", network | {"scale": scale}) for scale in ("straight", "robust")]
     trees = {"n_estimators": 50, "learning_rate": 0.2, "num_leaves": 20, "min_child_samples": 40, "max_bin": 31}
-    return {
-        "neural_net": {"hidden_layer_sizes": [64, 64], "n_steps": steps, "batch_size": 128, "weight_decay": decay},
-        "lightgbm": trees | {"extra_trees": True, "colsample_bytree": 0.5},
-    }
+    return [("neural_net", network), ("lightgbm", trees | {"extra_trees": True, "colsample_bytree": 0.5})]
 
 
 def unfamiliar_parts(task: Task, train: Samples) -> Array:
@@ -90,9 +92,16 @@ def fit_understudy(task: Task, train: Samples, recipe: Recipe) -> Understudy | N
     rows = fitting.X, fitting.y, fitting.weight / fitting.weight.mean()
     categories = [*recipe.categories, *range(len(recipe.names), fitting.X.shape[1])]
     members = []
-    for name, point in _models(len(seen)).items():
+    for name, point in _models(task, len(seen)):
         fitted = fit(name, point, rows, task.classifying, categories=categories)
         members.append(member_of(name, str(lookup(name).estimator(task.classifying)), fitted, point))
-    offered = [task.from_estimator(member(checking.X)) for member in members]
+    offered = [member.predict(task, checking.X) for member in members]
     blend, used = fit_blend(task, checking.y, offered, checking.weight)
-    return Understudy(unfamiliar, [members[index] for index in used], blend)
+    understudy = Understudy(unfamiliar, [members[index] for index in used], blend)
+    if not task.classifying:
+        fold, columns = np.unique(checking.row, return_inverse=True)[1] % 5, range(checking.X.shape[1])
+        residuals = Residuals(
+            checking.X, checking.y, checking.weight / checking.weight.mean(), fold, columns, categories
+        )
+        understudy.scatter = residuals.fit(blend(task, [offered[index] for index in used]).values)[0]
+    return understudy

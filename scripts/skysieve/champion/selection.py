@@ -15,45 +15,46 @@ from skysieve.champion.explanation import typical_rows
 from skysieve.champion.importance import importance
 from skysieve.champion.member import Member, member_of
 from skysieve.config.specs import EvaluateSpec
-from skysieve.core.arrays import Array
+from skysieve.core.arrays import Array, interleaved
 from skysieve.samples.dataset import Dataset, Samples
 from skysieve.stats.chance import CHANCE, chance_of
 from skysieve.tasks.task import Metric, Prediction, Task
 
 
-def _member(candidate: Candidate, columns: list[int]) -> Member:
-    """`columns` are those of the study's matrix that the champion's has."""
-    fitted = pickle.loads(Path(f"{candidate.stem}.pkl").read_bytes())  # from this study's own fit job
+def _member(candidate: Candidate, winner: Winner) -> Member:
+    fitted, scatter = pickle.loads(Path(f"{candidate.stem}.pkl").read_bytes())  # from this study's own fit job
     member = member_of(candidate.model, candidate.estimator, fitted, candidate.params)
-    return replace(member, preparation=member.preparation.moved({old: new for new, old in enumerate(columns)}))
+    return replace(member, scatter=None if winner.scatter else scatter)
 
 
 def prepare(winner: Winner, task: Task, data: Dataset, columns: list[int], spec: EvaluateSpec) -> Champion:
     """`data` is narrowed to the winner's `columns`."""
-    train = data.train
+    train, place = data.train, {old: new for new, old in enumerate(columns)}
     calibration = task.calibration(train.y, winner.out_of_fold, train.weight)
     calibrated = task.calibrated(winner.out_of_fold, calibration)
     return Champion(
         task=task,
         recipe=data.recipe,
         coverage=Coverage.fitted(data.recipe.measures(train.X), train.fold),
-        members=[_member(each, columns) for each in winner.members],
+        members=[_member(each, winner).moved(place) for each in winner.members],
         blend=winner.blend,
         calibration=calibration,
         rule=task.rule(train.y, calibrated, train.weight, spec.operating_point.goal),
         simulated=spec.simulated,
         takes_gaps=True,
         typical=typical_rows(train.X, data.recipe),
+        scatter=winner.scatter and winner.scatter.moved(place),
     )
 
 
 def on_test_rows(champion: Champion, winner: Winner, test: Samples) -> Prediction:
     """Calibrated, and as the saved model gives them: the understudy takes its rows."""
     prediction = champion.task.calibrated(winner.test, champion.calibration)
-    values, unlike = prediction.values.copy(), champion.withheld(test.lacking).any(axis=1)
-    if unlike.any():
-        values[unlike] = champion.predict(test.X[unlike], test.lacking[unlike]).values
-    return champion.task.prediction(values)
+    unlike: Any = champion.withheld(test.lacking).any(axis=1)
+    if not unlike.any():
+        return prediction
+    stood_in = champion.predict(test.X[unlike], test.lacking[unlike]).values
+    return champion.task.prediction(interleaved([stood_in, prediction.values[~unlike]], [unlike, ~unlike]))
 
 
 def _beats_chance(winner: Winner, task: Task, data: Dataset, tries: int) -> bool:

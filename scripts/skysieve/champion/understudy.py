@@ -10,6 +10,7 @@ import numpy as np
 from skysieve.champion.member import Member
 from skysieve.core.arrays import Array
 from skysieve.core.declared import declared
+from skysieve.models.scatter import Scatter
 from skysieve.tasks.blend import Blend
 from skysieve.tasks.task import Prediction, Task
 
@@ -25,8 +26,9 @@ class Understudy:
     unfamiliar: Array  # of each of the recipe's parts
     members: list[Member]
     blend: Blend
+    scatter: Scatter | None = None
 
     def __call__(self, task: Task, X: Array, withheld: Array) -> Prediction:
         """Calibrated. `withheld` is rows x parts."""
         X = with_flags(X, withheld, self.unfamiliar)
-        return self.blend(task, [task.from_estimator(member(X)) for member in self.members])
+        return task.scattered(self.blend(task, [member.predict(task, X) for member in self.members]), self.scatter, X)

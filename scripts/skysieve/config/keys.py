@@ -1,11 +1,12 @@
 """Every key of the config, declared once. The schema and docs/configuration.md are made from these."""
 
 import re
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from skysieve.core.limits import MAX_FEATURES, MAX_FOLLOW_UP
+from skysieve.core.limits import MAX_BINS, MAX_FEATURES, MAX_FOLLOW_UP
 from skysieve.core.spreadsheet import PLAIN_NUMBER
 
 MAIN_SET = "features"  # its name among the `feature_sets`
@@ -55,7 +56,7 @@ Names = Annotated[list[Name], BeforeValidator(_listed, Name | list[Name])]
 Features = Annotated[list[Name], Field(min_length=1, max_length=MAX_FEATURES)]
 Cell = bool | int | float | str
 Cells = Annotated[list[Cell], BeforeValidator(_listed, Cell | list[Cell])]
-Scale = Literal["none", "standard", "whiten", "robust", "augment"]
+Scale = Literal["none", "standard", "whiten", "straight", "robust", "augment"]
 Optional = BeforeValidator(_none)
 
 
@@ -76,7 +77,7 @@ class Source(Section):
     path: str | None = None
     """A path or a glob."""
     table: Name | None = None
-    """Its name or number (from 1), in a FITS file or VOTable of several unlike tables."""
+    """Its name or number (from 1), in a FITS, VOTable or HDF5 file of several unlike tables."""
     url: str | None = Field(None, pattern="^https?://")
     """An http or https address."""
     sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$")
@@ -176,6 +177,18 @@ class Survey(ApplyKeys):
     """Write a list of this many objects to check, from 20 to 100,000."""
     verified: Annotated[str | None, Optional] = None
     """The path of that list, with the target filled in."""
+    bins: Annotated[list[float], Field(max_length=MAX_BINS + 1)] = []
+    """For a redshift: the edges of bins in the fitted redshift, each of which gets its own n(z). At most 50 bins."""
+    weight: Annotated[Name | None, Optional] = None
+    """For a redshift: the column of each object's weight in n(z) and in the expected errors."""
+    densities: bool = False
+    """For a redshift: write each object's p(z) too, as a qp ensemble."""
+
+    @model_validator(mode="after")
+    def _bins_rise(self) -> Self:
+        if len(self.bins) == 1 or not all(low < high for low, high in pairwise(self.bins)):
+            raise ValueError("`bins` takes two or more edges that rise, such as [0.2, 0.5, 0.9].")
+        return self
 
 
 class ModelEntry(Section):
@@ -184,7 +197,7 @@ class ModelEntry(Section):
     model_config = ConfigDict(extra="allow")
 
     scale: Annotated[list[Scale], BeforeValidator(_listed, Scale | list[Scale])] | None = None
-    """`none`, `standard`, `whiten`, `robust` or `augment`, fitted inside each fold. May be a list."""
+    """`none`, `standard`, `whiten`, `straight`, `robust` or `augment`, fitted inside each fold. May be a list."""
     thin: Annotated[list[bool], BeforeValidator(_listed, bool | list[bool])] | None = None
     """Fit a classifier on all doubtful rows and a weighted sample of the obvious ones."""
     model: str | None = None
@@ -212,7 +225,10 @@ class SplitKeys(FileKeys):
     categories: Names = []
     """Features that are codes although they look like numbers."""
     task: str = "classification"
-    """`classification` or `regression`."""
+    """`classification`, `regression`, or `redshift`, which gives whole densities."""
+    outlier_cut: Annotated[Annotated[float, Field(gt=0, lt=1)] | None, Optional] = None
+    """An object is an outlier if (fitted - true) / (1 + true) is beyond this. By default 0.15 for a redshift, and 0.05
+    for `regression`."""
     positive: Annotated[list[Cell], Field(min_length=1), BeforeValidator(_listed, Cell | list[Cell])] | None = None
     """This label, or these, against the rest. Without it every label is a class; of two classes, 1, true or else the
     rarer is positive."""
@@ -255,8 +271,8 @@ class ChoiceKeys(Section):
     """What the champion depends on, beyond the fits."""
 
     select_by: str | None = None
-    """`average_precision` (default), `roc_auc`, `f1` or `accuracy`; for regression `rms` (default), `mae`,
-    `sigma_mad` or `outlier_fraction`."""
+    """`average_precision` (default), `roc_auc`, `f1` or `accuracy`; for a fitted value `rms` (default), `mae`,
+    `sigma_mad`, `outlier_fraction`, `crps` or `cde_loss` (the default for a redshift)."""
     operating_point: OperatingPoint = Field(default_factory=OperatingPoint)
     """Where the threshold goes (below); by default, at the best F1. With several classes, one for each against the
     rest."""

@@ -144,6 +144,14 @@ MODELS = {
         usual=("hidden_layer_sizes", "weight_decay", "n_networks", "batch_size", "n_steps", "noise", "balance"),
         cost=2,
     ),
+    "density_net": Model(
+        "perceptrons that give each row a whole density",
+        None,
+        "skysieve.models.network.DensityNetwork",
+        defaults={"scale": "straight", "batch_size": 128, "weight_decay": 0.17, "noise": 0.035},
+        usual=("hidden_layer_sizes", "n_networks", "n_steps", "learning_rate"),
+        cost=8,
+    ),
     "kernel_ridge": Model(
         "ridge regression on Gaussian kernels at sampled rows",
         None,

@@ -61,6 +61,9 @@ class Finish(Section):
     positive_fraction: float | None = None
     follow_up: int | None = None
     verified: CatalogueFile | None = None
+    bins: list[float] = []
+    weight: str | None = None
+    densities: bool = False
     is_unlabelled: bool = False  # the study's own rows with no label
 
 

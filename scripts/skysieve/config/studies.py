@@ -91,8 +91,12 @@ def _refuse_contradictions(study: Study) -> None:
         f"`positive`, `positive_fraction` and `operating_point` are for classification, not {study.task}.": (
             not study.classifying and (study.positive or goal or any(each.positive_fraction for each in surveys))
         ),
+        "`outlier_cut` is for a fitted value, not classification.": study.classifying and study.outlier_cut,
         f"`follow_up` and `verified` are for classification, not {study.task}.": (
             not study.classifying and any(each.follow_up or each.verified for each in surveys)
+        ),
+        f"`bins`, `weight` and `densities` are for `task: redshift`, not {study.task}.": (
+            study.task != "redshift" and any(each.bins or each.weight or each.densities for each in surveys)
         ),
         "`apply_to` takes paths, globs and addresses only.": any(
             not (source.path or source.url) for each in surveys for source in each.data

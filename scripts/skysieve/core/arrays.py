@@ -1,6 +1,6 @@
 """The array type used in annotations, and walking long arrays in pieces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,3 +45,25 @@ def softmax(z: Array) -> Array:
 def squash(margin: Array) -> Array:
     """A classifier's margins, one for two classes or else one for each, as a column for each class that sums to 1."""
     return softmax(margin) if margin.ndim == 2 else sigmoid(np.column_stack([-margin, margin]))
+
+
+def interleaved(parts: Sequence[Array], places: Sequence[Array]) -> Array:
+    """Each part's rows go to its places, which are masks or indices. Zeros pad a part that has fewer columns."""
+    found: Any = np.zeros((sum(map(len, parts)), *max(each.shape[1:] for each in parts)))
+    for part, rows in zip(parts, places, strict=True):
+        found[(rows, *map(slice, part.shape[1:]))] = part
+    return found
+
+
+def stacked(parts: Sequence[Array]) -> Array:
+    """End to end, and padded likewise."""
+    ends = np.cumsum([len(each) for each in parts])
+    return interleaved(parts, np.split(np.arange(ends[-1]), ends[:-1]))
+
+
+def round_edges(top: float, most: int) -> Array:
+    """From 0 to `top` or just past it, in at most so many round steps."""
+    top = max(top, 1e-3)
+    steps = 10.0 ** np.floor(np.log10(top / most)) * np.array([1, 2, 2.5, 4, 5, 8, 10])
+    step = steps[steps * most >= top][0]
+    return (step * np.arange(np.ceil(top / step) + 1)).round(12)

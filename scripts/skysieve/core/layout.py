@@ -28,6 +28,14 @@ def follow_up_of(table: Path) -> Path:
     return table.with_suffix(".follow_up.csv")
 
 
+def nz_of(table: Path) -> Path:
+    return table.with_suffix(".nz.csv")
+
+
+def densities_of(table: Path) -> Path:
+    return table.with_suffix(".qp.hdf5")
+
+
 def journal_of(record: Path) -> Path:
     return record.with_suffix(".journal")
 

@@ -7,3 +7,4 @@ MAX_LEVELS = 1000  # of a category; rarer values are gaps
 MAX_LISTED = 1_000_000  # rows of a candidates file
 MAX_FOLLOW_UP = 100_000
 MIN_ROWS = 20
+MAX_BINS = 50

@@ -12,8 +12,8 @@ from skysieve.config.models import Params, lookup
 from skysieve.core.arrays import Array, in_blocks
 from skysieve.models.base import takes_gaps
 from skysieve.models.build import build, settings
-from skysieve.models.outputs import plain
-from skysieve.models.preparation import take
+from skysieve.models.outputs import gives_densities, plain
+from skysieve.models.preparation import category_targets, take
 from skysieve.models.preprocessing import FeatureScaler
 from skysieve.models.scaling import handy_units
 from skysieve.models.sweeps import SWEEPS
@@ -36,7 +36,7 @@ class Fitted:
         return self.pipeline["model"]
 
     def outputs(self, X: Array, points: list[Params]) -> Array:
-        """For each grid point, along the first axis: a value for each row, or a column for each class."""
+        """For each grid point, along the first axis: what `plain` gives."""
         return np.moveaxis(in_blocks(partial(self._block, points), X, 32_768), 1, 0)
 
     def _block(self, points: list[Params], X: Array) -> Array:
@@ -55,13 +55,6 @@ def _fit_for_any_k(estimator: Any, X: Array, y: Array, **extra: Any) -> None:
     estimator.fit(X, y, **extra).set_params(n_neighbors=k)
 
 
-def _targets(y: Array, classifying: bool) -> Array:
-    """What a category's values are described by: each class's flag, or the target's rank."""
-    if classifying:
-        return 1.0 * (y[:, None] == np.arange(y.max() == 1, y.max() + 1))
-    return (np.searchsorted(np.sort(y), y) / len(y))[:, None]
-
-
 def fit(
     name: str,
     point: Params,
@@ -74,7 +67,7 @@ def fit(
     (X, y, weight), options, model = rows, settings(name, classifying, point), lookup(name)
     estimator = build(name, classifying, point)
     scaler = FeatureScaler(options["scale"], columns, categories, takes_gaps(estimator))
-    inputs = scaler.fit_transform(X, _targets(y, classifying) if categories else None)
+    inputs = scaler.fit_transform(X, category_targets(y, classifying) if categories else None)
     if scaler.form_.has_flags and model.with_flags:
         estimator = build(name, classifying, model.with_flags | point)
     thinned = options["thin"] and classifying
@@ -86,7 +79,7 @@ def fit(
         kept, undoing = thin(take(X, scaler.form_.numbers), y)
         inputs, y, weight = inputs[kept], y[kept], weight[kept] * undoing
     extra = {"sample_weight": weight} if thinned or (weight != 1).any() else {}
-    target_unit = 1.0 if classifying else float(handy_units(y[:, None])[0])
+    target_unit = 1.0 if classifying or gives_densities(estimator) else float(handy_units(y[:, None])[0])
     y = y if classifying else y / target_unit
     fit_rows = partial(_fit_for_any_k, estimator) if model.sweep == "neighbours" else estimator.fit
     fit_rows(inputs, y, **extra)

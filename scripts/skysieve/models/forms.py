@@ -12,6 +12,10 @@ from skysieve.core.declared import declared
 from skysieve.models.kernels import kernel_sums, log_kernel_sums
 from skysieve.models.layers import Layers, last_layer
 from skysieve.models.mixture import Mixture
+from skysieve.stats.density import packed
+
+CENTRE_STEP = 0.1  # a centre must be placed to within its width, so it takes smaller steps than the other outputs
+LOG_WIDTHS = (-8.0, 1.0)  # of a density's components, in units of the targets' spread
 
 
 @declared("class networks")
@@ -32,6 +36,30 @@ class ValueNetworks:
 
     def __call__(self, X: Array) -> Array:
         return last_layer(self.layers, X).ravel() * self.spread + self.centre
+
+
+def mixture_parts(output: Array) -> tuple[Array, Array, Array]:
+    """A density network's last layer, along the first axis, as its components' log weights, centres and log widths."""
+    odds, centre, log_width = np.split(output, 3)
+    odds = np.maximum(odds - odds.max(axis=0), -20)
+    return odds - np.log(np.exp(odds).sum(axis=0)), centre * CENTRE_STEP, log_width.clip(*LOG_WIDTHS)
+
+
+@declared("density networks")
+@dataclass
+class DensityNetworks:
+    """Gives the components of all of the networks, as stats/density.py packs them."""
+
+    layers: Layers  # in single precision, which doubles the speed
+    centre: float
+    spread: float
+
+    def __call__(self, X: Array) -> Array:
+        output = last_layer(self.layers, X.astype(np.float32), lambda each: each.transpose(1, 2, 0))
+        parts = mixture_parts(np.ascontiguousarray(output.transpose(1, 2, 0), float))
+        log_weight, centre, log_width = (each.reshape(len(each) * output.shape[2], len(X)) for each in parts)
+        weight = np.exp(log_weight) / output.shape[2]
+        return packed(weight, centre * self.spread + self.centre, log_width + np.log(self.spread))
 
 
 @declared("class mixtures")

@@ -1,5 +1,6 @@
 """A perceptron's forward pass."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -20,17 +21,24 @@ def forward(layers: Layers, X: Array) -> list[Array]:
     return values
 
 
-def last_layer(layers: Layers, X: Array) -> Array:
-    """The mean of the networks' outputs. As max(v + b, 0) = max(v, -b) + b, each bias is carried on to the end."""
+def _mean(outputs: Array) -> Array:
+    return outputs.mean(axis=0)
+
+
+def last_layer(layers: Layers, X: Array, combine: Callable[[Array], Array] = _mean) -> Array:
+    """
+    `combine` takes networks x rows x outputs, and gives rows. As max(v + b, 0) = max(v, -b) + b, each bias is carried
+    on to the end.
+    """
     floors, carried = [], layers[0][1]
     for weights, bias in layers[1:]:
-        floors.append(np.zeros((BLOCK_ROWS, 1)) - carried)
+        floors.append(np.zeros((BLOCK_ROWS, 1), carried.dtype) - carried)
         carried = carried @ weights + bias
 
     def block(rows: Array) -> Array:
         value = rows @ layers[0][0]
         for floor, (weights, _) in zip(floors, layers[1:], strict=True):
             value = np.maximum(value, floor[..., : len(rows), :], out=value) @ weights
-        return (value + carried).mean(axis=0)
+        return combine(value + carried)
 
     return in_blocks(block, X, BLOCK_ROWS)

@@ -8,12 +8,14 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from skysieve.core.arrays import Array
-from skysieve.models.base import ProbabilisticClassifier, Regressor
-from skysieve.models.forms import ClassNetworks, ValueNetworks
+from skysieve.models.base import ProbabilisticClassifier, Regressor, checked
+from skysieve.models.forms import CENTRE_STEP, LOG_WIDTHS, ClassNetworks, DensityNetworks, ValueNetworks, mixture_parts
 from skysieve.models.layers import Layers, forward
+from skysieve.stats.density import Densities, likelihood_slopes
 from skysieve.stats.weighted import quantile
 
 NOISE_ROWS = 4096
+COMPONENTS = 5  # of each density network
 
 
 def _layers(flat: Array, sizes: Sequence[int]) -> Layers:
@@ -56,6 +58,12 @@ class _Network(BaseEstimator):
         self.noise = noise
         self.balance = balance
 
+    def _noise_for(self, rows: int) -> float:
+        return self.noise * min(1, 5000 / rows)
+
+    def _steps_for(self, rows: int) -> int:
+        return int(np.clip(25 * np.sqrt(rows), 300, 12_000))
+
     def _train(self, X: Array, start: Array, slope: Callable[[Array, Array], Array], pool: Array) -> Layers:
         """
         `start` is the output before training, and `slope(output, rows)` the loss's gradient for a batch. Batches are
@@ -73,11 +81,10 @@ class _Network(BaseEstimator):
         layers[-1][0][:] *= 0.1
         layers[-1][1][:] = start
         X, ones = X.astype(np.float32), np.ones((1, self.batch_size), np.float32)
-        steps = self.n_steps or int(np.clip(25 * np.sqrt(len(X)), 300, 12_000))
+        steps = self.n_steps or self._steps_for(len(X))
         # Drawing whole rows of these is many times quicker than drawing each number.
-        jitter = (
-            self.noise * restraint**2 * rng.standard_normal((NOISE_ROWS if self.noise else 0, X.shape[1]), np.float32)
-        )
+        jitter = rng.standard_normal((NOISE_ROWS if self.noise else 0, X.shape[1]), np.float32)
+        jitter *= self._noise_for(len(X))
         for step in range(1, steps + 1):
             rows = pool[rng.integers(len(pool), size=(self.n_networks, self.batch_size))]
             batch = X[rows] + jitter[rng.integers(NOISE_ROWS, size=rows.shape)] if self.noise else X[rows]
@@ -115,17 +122,57 @@ class NetworkClassifier(ProbabilisticClassifier, _Network):
         return self
 
 
+def _standardised(y: Array, weight: Array) -> tuple[Array, float, float]:
+    low, centre, high = quantile(y, weight, np.array([5, 50, 95]) / 100)
+    spread = (high - low) / 3.29 or np.std(y) or 1.0
+    return ((y - centre) / spread).astype(np.float32), float(centre), float(spread)
+
+
 class NetworkRegressor(Regressor, _Network):
     """Huber loss, so that a few wild targets do not bend the fit."""
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
         X, y, weight = self._prepare(X, y, sample_weight)
-        low, centre, high = quantile(y, weight, np.array([5, 50, 95]) / 100)
-        spread = (high - low) / 3.29 or np.std(y) or 1.0
-        target, row_weight = (each.astype(np.float32)[:, None] for each in ((y - centre) / spread, weight))
+        (target, centre, spread), row_weight = _standardised(y, weight), weight.astype(np.float32)
 
         def slope(output: Array, rows: Array) -> Array:
-            return np.clip(output - target[rows], -1, 1) * row_weight[rows]
+            return np.clip(output - target[rows, None], -1, 1) * row_weight[rows, None]
 
-        self.form_ = ValueNetworks(self._train(X, np.zeros(1), slope, np.arange(len(y))), float(centre), float(spread))
+        self.form_ = ValueNetworks(self._train(X, np.zeros(1), slope, np.arange(len(y))), centre, spread)
         return self
+
+
+class DensityNetwork(Regressor, _Network):
+    """Each network gives every row a mixture, fitted by maximum likelihood. `predict` gives the median of them all."""
+
+    def _noise_for(self, rows: int) -> float:
+        """A density is far quicker than a value to fit a small table's accidents."""
+        return min(self.noise * (5000 / rows) ** 1.3, max(self.noise, 0.4))
+
+    def _steps_for(self, rows: int) -> int:
+        return int(np.clip(min(0.45 * rows, 50 * np.sqrt(rows)), 150, 24_000))
+
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        X, y, weight = self._prepare(X, y, sample_weight)
+        (target, centre, spread), row_weight = _standardised(y, weight), weight.astype(np.float32)
+
+        def slope(output: Array, rows: Array) -> Array:
+            log_weight, middle, log_width = mixture_parts(np.ascontiguousarray(output.transpose(2, 0, 1)))
+            _, share, by_centre, by_width = likelihood_slopes(target[rows], log_weight, middle, log_width)
+            # A width at its limit is not pushed beyond, and a wild target pushes no harder than a bad one.
+            by_width = by_width.clip(-5.0 * (log_width < LOG_WIDTHS[1]), 1.0 * (log_width > LOG_WIDTHS[0]))
+            slopes = np.concatenate([np.exp(log_weight) - share, by_centre * CENTRE_STEP, by_width], dtype=np.float32)
+            return (slopes * row_weight[rows]).transpose(1, 2, 0).copy()
+
+        places = quantile(target, weight, (np.arange(COMPONENTS) + 0.5) / COMPONENTS)
+        start = np.concatenate([np.zeros(COMPONENTS), places / CENTRE_STEP, np.full(COMPONENTS, -1.5)])
+        layers = self._train(X, start, slope, np.arange(len(y)))
+        self.form_ = DensityNetworks([(a.astype(np.float32), b.astype(np.float32)) for a, b in layers], centre, spread)
+        return self
+
+    def predict_components(self, X: Array) -> Array:
+        X = checked(self, X)
+        return self.form_(X)
+
+    def predict(self, X: Array) -> Array:
+        return Densities(self.predict_components(X)).at_levels([0.5])[0][:, 0]

@@ -15,8 +15,14 @@ def is_classifier(estimator: Any) -> bool:
     return base.is_classifier(estimator)
 
 
+def gives_densities(estimator: Any) -> bool:
+    return hasattr(estimator, "predict_components")
+
+
 def plain(estimator: Any, X: Array, **options: Any) -> Array:
-    """Predictions, or a column for each class that sums to 1."""
+    """Predictions, a density's components, or a column for each class that sums to 1."""
+    if gives_densities(estimator):
+        return estimator.predict_components(X)
     if not is_classifier(estimator):
         return np.ravel(estimator.predict(X, **options))
     if hasattr(estimator, "predict_proba"):

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from skysieve.core.arrays import Array
 from skysieve.core.declared import declared
 from skysieve.core.patterns import patterns_of
-from skysieve.models.encoding import Encoding
-from skysieve.models.scaling import Scaling
+from skysieve.models.encoding import Encoding, fit_encoding
+from skysieve.models.scaling import Scaling, fit_scaling
 
 IN_PLACE = ("none", "standard", "augment")  # the scales that leave each feature a column of its own
 
@@ -68,3 +69,25 @@ class Preparation:
             parts.append(np.isnan(numbers[:, self.indicated]))
         parts += [each(X) if targets is None else each.cross_fitted(X, targets) for each in self.encodings]
         return np.hstack(parts) if parts[1:] else parts[0]
+
+
+def category_targets(y: Array, classifying: bool) -> Array:
+    """What a category's values are described by: each class's flag, or the target's rank."""
+    if classifying:
+        return 1.0 * (y[:, None] == np.arange(y.max() == 1, y.max() + 1))
+    return (np.searchsorted(np.sort(y), y) / len(y))[:, None]
+
+
+def fit_preparation(
+    kind: str, X: Array, targets: Any, columns: Sequence[int], categories: Sequence[int], native: bool = False
+) -> Preparation:
+    """A `native` estimator takes gaps as they are."""
+    numbers = [each for each in columns if each not in categories]
+    gaps, is_open = np.isnan(take(X, numbers)), native and kind in IN_PLACE
+    return Preparation(
+        numbers=numbers,
+        scaling=fit_scaling(kind, take(X, numbers)) if numbers else Scaling("none"),
+        left_open=np.flatnonzero(gaps.any(axis=0)).tolist() if is_open else [],
+        indicated=[] if is_open else telling_gaps(gaps),
+        encodings=[fit_encoding(X, each, targets) for each in columns if each in categories],
+    )

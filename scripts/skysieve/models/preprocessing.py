@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skysieve.core.arrays import Array
-from skysieve.models.encoding import fit_encoding
-from skysieve.models.preparation import IN_PLACE, Preparation, take, telling_gaps
-from skysieve.models.scaling import Scaling, fit_scaling
+from skysieve.models.preparation import fit_preparation
 
 
 class FeatureScaler(TransformerMixin, BaseEstimator):
@@ -43,15 +40,7 @@ class FeatureScaler(TransformerMixin, BaseEstimator):
     def fit(self, X: Array, y: Any = None) -> Self:
         X = self._checked(X, reset=True)
         columns = range(X.shape[1]) if self.columns is None else self.columns
-        numbers = [each for each in columns if each not in self.categories]
-        gaps, is_open = np.isnan(take(X, numbers)), self.native and self.kind in IN_PLACE
-        self.form_ = Preparation(
-            numbers=numbers,
-            scaling=fit_scaling(self.kind, take(X, numbers)) if numbers else Scaling("none"),
-            left_open=np.flatnonzero(gaps.any(axis=0)).tolist() if is_open else [],
-            indicated=[] if is_open else telling_gaps(gaps),
-            encodings=[fit_encoding(X, each, y) for each in columns if each in self.categories],
-        )
+        self.form_ = fit_preparation(self.kind, X, y, columns, self.categories, self.native)
         return self
 
     def fit_transform(self, X: Array, y: Any = None) -> Array:

@@ -31,7 +31,8 @@ class Scaling:
     """
     standard  zero mean and unit variance
     whiten    standard, then uncorrelated principal components
-    robust    whiten, with skewed features and long tails made logarithmic
+    straight  each feature centred and scaled alone, with skewed ones and long tails made logarithmic
+    robust    straight, then whitened
     augment   the features as they are, followed by their robust components (for trees)
 
     Each kind sets the arrays that it needs. Gaps are filled, after any logarithms.
@@ -97,6 +98,8 @@ class Scaling:
         if self.kind in ("standard", "whiten"):
             return self._rotate(self._filled(X))
         Z = self._filled(self._straightened(X))
+        if self.kind == "straight":
+            return Z
         components = tails.shorten(self._rotate(Z))
         if self.kind == "robust":
             return components
@@ -109,9 +112,9 @@ def fit_scaling(kind: str, X: Array) -> Scaling:
     result = Scaling(kind)
     if ((unit := handy_units(X)) != 1).any():
         result.unit, X = unit, X / unit
-    if kind in ("robust", "augment"):
+    if kind in ("straight", "robust", "augment"):
         X = result._learn_tails(X)
     result.filling = fit_filling(X)
-    if kind != "none":
+    if kind not in ("none", "straight"):
         result._learn_rotation(result.filling(X))
     return result

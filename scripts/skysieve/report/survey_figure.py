@@ -12,11 +12,13 @@ from matplotlib.lines import Line2D
 from skysieve.report.palette import COLOURS
 from skysieve.report.style import line, log_x, panels, short
 
-CAPTION = (
-    "From a sample of the survey: its purity against the size of the sample, with the range and the threshold; the "
-    "features that differ most from the labelled rows', once those are remixed to its shares; the sky, where "
-    "positions are kept; and the share that is selected, against other kept columns."
-)
+CAPTIONS = {
+    "purity": "its purity against the size of the sample, with the range and the threshold",
+    "nz": "its stacked n(z) with the range, and as points that of the labelled rows, weighted towards the survey",
+    "features": "the features that differ most from the labelled rows', once those are remixed to any class shares",
+    "sky": "the sky",
+    "kept": "the share that is selected, against other kept columns",
+}
 COLUMNS = 3
 
 
@@ -30,6 +32,19 @@ def _purity(curves: list[dict[str, Any]], axes: Axes) -> None:
         axes.plot(rows[[curve["at"]]], value[[curve["at"]]], "o", color=style["color"])
     log_x(axes)
     axes.set(xlabel="objects selected", ylabel="purity", ylim=(-0.02, 1.02))
+
+
+def _redshifts(edges: list[float], bins: list[dict[str, Any]], axes: Axes) -> None:
+    middles = np.convolve(edges, [0.5, 0.5], "valid")
+    for index, each in enumerate(own for own in bins if own["mean"] is not None):
+        n, low, high, labelled = (np.array(each[f"n{end}"], float) for end in ("", "_lo", "_hi", "_labelled"))
+        colour = line(index)["color"]
+        axes.stairs(high, edges, baseline=low, fill=True, color=colour, alpha=0.25, linewidth=0)
+        axes.stairs(n, edges, color=colour, label=each["bin"])
+        axes.plot(middles, labelled, ".", ms=2.5, color=colour)
+    axes.set(xlabel="redshift", ylabel="n(z)", xlim=(0, edges[-1]), ylim=(0, None))
+    if 0 < len(axes.lines) <= len(COLOURS):
+        axes.legend()
 
 
 def _feature(found: dict[str, Any], axes: Axes) -> None:
@@ -56,8 +71,14 @@ def _kept(found: dict[str, Any], axes: Axes) -> None:
     axes.locator_params(nbins=4)
 
 
+def caption_of(details: dict[str, Any]) -> str:
+    return f"From a sample of the survey: {'; '.join(text for name, text in CAPTIONS.items() if details.get(name))}."
+
+
 def survey_figure(details: dict[str, Any], class_names: list[str]) -> Figure | None:
     draws: list[Callable[[Axes], None]] = [partial(_purity, details["purity"])] if details.get("purity") else []
+    if nz := details.get("nz"):
+        draws += [partial(_redshifts, nz["edges"], bins) for bins in (nz["bins"][:1], nz["bins"][1:]) if bins]
     draws += [partial(_feature, each) for each in details.get("features", ())]
     draws += [partial(_sky, details["sky"])] if details.get("sky") else []
     draws += [partial(_kept, each) for each in details.get("kept", ())]

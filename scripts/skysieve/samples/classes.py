@@ -82,7 +82,7 @@ def number_classes(labels: Array, training: Array, spec: SplitKeys) -> tuple[Arr
     if continuous or (spec.positive is None and len(counts) > MAX_CLASSES):
         raise SieveError(
             f"'{spec.target}' has {len(counts):,} different values, and the limit is {MAX_CLASSES} classes. "
-            "If it is a measured quantity, such as a redshift, set `task: regression`."
+            "If it is a measured quantity, set `task: regression` or `task: redshift`."
         )
     found = in_order(counts)
     sought = positives(found, spec.positive, spec.target)

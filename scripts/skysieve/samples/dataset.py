@@ -36,6 +36,7 @@ class Facts:
 
     task: str
     target: str
+    outlier_cut: float | None  # of a fitted value
     features: dict[str, list[str]]  # the columns of each
     feature_sets: dict[str, list[str]]  # the study's own features first
     errors: dict[str, str]

@@ -5,7 +5,7 @@ from typing import Any
 
 from skysieve.core.errors import listing
 from skysieve.core.journal import Journal
-from skysieve.core.layout import account_of
+from skysieve.core.layout import account_of, nz_of
 from skysieve.tasks.survey_wording import each_class
 
 
@@ -18,6 +18,9 @@ def _metrics(account: dict[str, Any]) -> dict[str, Any]:
         own |= {key: float(value) for key, value in point.items() if key != "goal"}
         own |= {f"verified_{key}": value for key, value in measured.items()}
         found |= {f"{key}.{name}" if name else key: value for key, value in own.items()}
+    if redshifts := account.get("redshifts"):
+        found |= {key: value for key, value in redshifts.items() if key.startswith(("sigma", "outlier"))}
+        found |= {f"{key}.{each['bin']}": each[key] for each in redshifts["bins"] for key in each if key != "bin"}
     return found | {"not_scored": sum(account["not_scored"].values())}
 
 
@@ -25,6 +28,5 @@ def log_survey(journal: Journal, account: dict[str, Any]) -> None:
     points = [own["operating_point"] for _, own in each_class(account) if own["operating_point"]]
     params = {"data": listing(account["sources"]), **{name: account[name] for name in ("positive_fraction", "differs")}}
     params, table = params | (points[0]["goal"] if points else {}), Path(account["file"])
-    journal.log(
-        f"apply {table.stem}", stage="apply", params=params, metrics=_metrics(account), artifacts=[account_of(table)]
-    )
+    files = [account_of(table), *[nz_of(table)] * ("redshifts" in account)]
+    journal.log(f"apply {table.stem}", stage="apply", params=params, metrics=_metrics(account), artifacts=files)

@@ -37,6 +37,6 @@ def apply(spec: ApplySpec, folder: Folder, workers: int) -> dict[str, Any] | Non
     if not spec.finish:
         return None
     try:
-        return finish(champion, [spec.piece], spec.finish, folder)
+        return finish(champion, [spec.piece], spec.finish, folder, workers)
     finally:
         spec.piece.unlink()

@@ -11,6 +11,7 @@ from skysieve.candidates.candidate import Candidate
 from skysieve.candidates.choice import choose
 from skysieve.candidates.demands import task_of
 from skysieve.config.specs import EvaluateSpec, Files
+from skysieve.core.arrays import stacked
 from skysieve.core.files import write_json
 from skysieve.core.layout import Folder
 from skysieve.core.parallel import meanwhile
@@ -45,7 +46,7 @@ def crown(
     write_json(folder.evaluation / "diagnostics.json", details)
     np.save(folder.evaluation / "test_scores.npy", tested.values)
     np.save(folder.out_of_fold, out_of_fold := task.calibrated(winner.out_of_fold, champion.calibration).values)
-    labelled = labelled_table(champion, own, np.concatenate([out_of_fold, tested.values]), kept)
+    labelled = labelled_table(champion, own, stacked([out_of_fold, tested.values]), kept)
     pq.write_table(labelled, folder.draft(folder.labelled))
     point = champion.rule.operating_point()
     return {

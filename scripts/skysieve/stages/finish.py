@@ -15,7 +15,7 @@ from skysieve.champion.champion import Champion
 from skysieve.config.specs import Finish
 from skysieve.core.errors import SieveError
 from skysieve.core.files import write_json
-from skysieve.core.layout import Folder
+from skysieve.core.layout import Folder, densities_of
 from skysieve.samples.dataset import Dataset
 from skysieve.surveys.account import described, total
 from skysieve.surveys.decisions import Decisions
@@ -24,6 +24,8 @@ from skysieve.surveys.estimate import Estimate
 from skysieve.surveys.lists import write_lists
 from skysieve.surveys.overlap import training_rows
 from skysieve.surveys.pieces import IN_TRAINING, Part, Pieces, single
+from skysieve.surveys.qp_file import grid_for, write_qp
+from skysieve.surveys.redshift_files import write_redshifts
 from skysieve.surveys.reference import reference_for
 from skysieve.surveys.verified import measure
 from skysieve.tasks.wording import by_class
@@ -58,7 +60,7 @@ def _tables(pieces: Pieces, decisions: Decisions, flags: Counter[str]) -> Iterat
         yield table
 
 
-def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Folder) -> dict[str, Any]:
+def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Folder, workers: int = 1) -> dict[str, Any]:
     """`paths` are the survey's pieces. Returns its account."""
     pieces, data, task = Pieces(paths, champion), Dataset.load(folder.dataset), champion.task
     account: dict[str, Any] = total(pieces.accounts) | {
@@ -74,6 +76,11 @@ def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Fold
     if spec.verified and decisions.cuts:
         measured, more = measure(spec.verified.path, pieces, decisions, data.facts.class_of)
         account["verified"], notes = by_class(task, measured), notes + more
+    drawn: dict[str, Any] = {}
+    if task.pools_densities:
+        account["redshifts"], drawn = write_redshifts(pieces, decisions.estimate, spec)
+    if spec.densities:
+        write_qp(pieces, grid_for(sample, data.train.y.max()), densities_of(spec.out), workers)
     decided, flags = decisions(sample), Counter[str]()
     with ThreadPoolExecutor(1) as pool:  # writing a table keeps only one core busy
         listing = pool.submit(write_lists, pieces, decisions, decided, spec)
@@ -84,6 +91,6 @@ def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Fold
             return account | flags | selected | {"warnings": account["warnings"] + notes + lists.notes}
 
         write_scored(_tables(pieces, decisions, flags), whole, spec.out)
-    drawn = details(decisions, decided, pieces.kept, listing.result().candidates) if decisions.estimate else {}
+    drawn |= details(decisions, decided, pieces.kept, listing.result().candidates) if decisions.estimate else {}
     write_json(folder.details(spec.out.stem), drawn | {"account": (found := whole() | {"file": str(spec.out)})})
     return found

@@ -26,7 +26,7 @@ def _save(judged: Judged, task: Task, data: Dataset, roles: set[str]) -> None:
     candidate, fitted, arrays = judged.candidate, judged.fitted, dict[str, Any](test=judged.test.values)
     if CHOSEN in roles and judged.out_of_fold:
         arrays["out_of_fold"] = judged.out_of_fold.values
-        Path(f"{candidate.stem}.pkl").write_bytes(pickle.dumps(fitted))
+        Path(f"{candidate.stem}.pkl").write_bytes(pickle.dumps((fitted, judged.scatter)))
     if DRAWN in roles and task.classifying and len(data.facts.features) > 1:
         grid, arrays["limits"] = plane_rows(data.train, data.recipe.categories)
         arrays["plane"] = task.from_estimator(fitted.outputs(grid, [candidate.params])[0]).values

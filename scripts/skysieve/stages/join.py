@@ -8,6 +8,6 @@ from skysieve.core.layout import Folder
 from skysieve.stages.finish import finish
 
 
-def join(spec: JoinSpec, folder: Folder) -> dict[str, Any]:
+def join(spec: JoinSpec, folder: Folder, workers: int = 1) -> dict[str, Any]:
     """Returns the joined table's account."""
-    return finish(read_champion(data_of(folder.draft(folder.model))), spec.pieces, spec.finish, folder)
+    return finish(read_champion(data_of(folder.draft(folder.model))), spec.pieces, spec.finish, folder, workers)

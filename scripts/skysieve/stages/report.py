@@ -19,7 +19,7 @@ from skysieve.tasks.wording import expected
 def _survey(folder: Folder, name: str, summary: dict[str, Any]) -> dict[str, Any]:
     """Also draws its figure. Only that needs matplotlib, which takes a second to import."""
     from skysieve.report.style import save
-    from skysieve.report.survey_figure import CAPTION, survey_figure
+    from skysieve.report.survey_figure import caption_of, survey_figure
 
     details, png = read_json(folder.details(name)), None
     if figure := survey_figure({"purity": []} | details, summary["class_names"]):
@@ -31,12 +31,14 @@ def _survey(folder: Folder, name: str, summary: dict[str, Any]) -> dict[str, Any
     ]
     for row, whole in zip(top, details.get("top", ()), strict=True):
         row["probability"] = whole.get(f"probability_{whole.get('class')}", whole["probability"])
-    return {"name": name, "lines": scored_lines(details["account"]), "png": png, "caption": CAPTION, "top": top}
+    lines = scored_lines(details["account"])
+    return {"name": name, "lines": lines, "png": png, "caption": caption_of(details), "top": top}
 
 
-def write_report(folder: Folder, surveys: Sequence[str] = ()) -> None:
+def write_report(folder: Folder, surveys: Sequence[str] = ()) -> list[Path]:
+    """Returns the surveys' pictures."""
     summary, candidates = read_json(folder.draft(folder.summary)), read_candidates(folder.evaluation)
-    task = task_for(summary["task"], summary["class_names"])
+    task = task_for(summary["task"], summary["class_names"], summary["outlier_cut"])
     figures = [
         {
             "name": name,
@@ -53,3 +55,4 @@ def write_report(folder: Folder, surveys: Sequence[str] = ()) -> None:
     shown["surveys"] = [_survey(folder, name, summary) for name in names]
     render("report.html.j2", folder.draft(folder.report), expected=expected, **shown)
     deliver(folder, "report")
+    return [folder.scored / f"{each['name']}.png" for each in shown["surveys"] if each["png"]]

@@ -50,7 +50,7 @@ def _numbered(table: Clean, spec: SplitKeys) -> tuple[Array, Task]:
     y, names = table.target[table.ledger.kept], list[str]()
     if spec.classifying:
         y, names = classes.number_classes(y, ~table.given_test[table.ledger.kept], spec)
-    return y, task_for(spec.task, names)
+    return y, task_for(spec.task, names, spec.outlier_cut)
 
 
 def _deal(table: Clean, spec: SplitKeys) -> tuple[Array, Array]:
@@ -102,6 +102,7 @@ def prepare(spec: SplitKeys, files: Files) -> Dataset:
     kept_y, task = _numbered(table, spec)
     y, order, ones = np.zeros(len(X), kept_y.dtype), order[ledger.kept[order]], np.ones(len(X))
     y[ledger.kept] = kept_y
+    task.check_targets(kept_y, recipe.target)
     groups = table.groups if table.tied is None else table.tied
     every, training = (
         Samples(X, lacking, np.arange(len(X)), y, ones, fold.clip(0), groups, ones > 0),
@@ -116,6 +117,7 @@ def prepare(spec: SplitKeys, files: Files) -> Dataset:
     facts = Facts(
         task=spec.task,
         target=recipe.target,
+        outlier_cut=getattr(task, "outlier_cut", None),
         features={each.text: each.columns for each in features[: len(spec.features)]},
         feature_sets=spec.every_set,
         errors=recipe.errors,

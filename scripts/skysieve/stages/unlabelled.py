@@ -15,7 +15,7 @@ from skysieve.config.keys import ApplyKeys
 from skysieve.config.specs import CatalogueFile, EvaluateSpec, Finish
 from skysieve.core.arrays import Array
 from skysieve.core.files import read_json
-from skysieve.core.layout import Folder, account_of, candidates_of
+from skysieve.core.layout import Folder, account_of, candidates_of, nz_of
 from skysieve.stages.finish import finish
 from skysieve.stages.labelled import open_labelled_file
 from skysieve.surveys.candidates import ROW
@@ -56,6 +56,6 @@ def score_unlabelled(
     if pieces:
         return finish(champion, pieces, Finish(out=out, is_unlabelled=True), folder)
     if account_of(out).exists() and read_json(account_of(out)).get("unlabelled"):  # they have all been labelled since
-        for path in (out, candidates_of(out), account_of(out)):
+        for path in (out, candidates_of(out), nz_of(out), account_of(out)):
             path.unlink(missing_ok=True)
     return None

@@ -14,9 +14,13 @@ from skysieve.core.limits import MAX_CLASSES
 from skysieve.features.categories import count_values
 from skysieve.features.placeholders import USUAL, learn_target
 from skysieve.samples.classes import in_order, positives
+from skysieve.tasks.redshift import HIGHEST, LOWEST
 
 SMALLEST_CLASS = 10
 MEASURED_ROWS = 100_000  # of a fitted target that are looked at
+REDSHIFT = (
+    r"(?i).*redshift.*|(.*[_ .])?(z_?(s|sp|spec\w*|true|best|helio|cmb|obs|gal|qso|vi|pipe)|(spec|true)_?z)|z_noqso"
+)
 # bcu: a blazar candidate of uncertain type.
 UNKNOWN = (
     r"(?i)\?+|-|tbd|unk(nown|n)?|un(id|class|label|def|cert|assoc|determ|sure|typed)\w*"
@@ -35,11 +39,22 @@ class Target:
     relabel: dict[str, str] = field(default_factory=dict)
     positive: str | None = None
     has_small_classes: bool = False
+    is_redshift: bool = False
 
 
 def _is_measured(counts: Counter[str]) -> bool:
     is_numeric = all(re.fullmatch(cells.NUMBER, name) for name in counts)
     return is_numeric and (len(counts) > MAX_CLASSES or sum("." in name for name in counts) > 20)
+
+
+def _is_redshift(source: Source, name: str, known: Array) -> bool:
+    """A bare z may be a magnitude, a height or a metallicity, so its values must agree."""
+    ucd, unit = source.ucds.get(name, ""), source.units.get(name, "").strip("-")
+    if unit or not len(known) or known.min() < LOWEST or known.max() > HIGHEST:
+        return False
+    if ucd:
+        return "src.redshift" in ucd.lower()
+    return np.median(known) < 8 if name.lower() == "z" else bool(re.fullmatch(REDSHIFT, name))
 
 
 def _looks_unknown(counts: Counter[str]) -> list[str]:
@@ -101,4 +116,5 @@ def read_target(source: Source, name: str, positive: str | None) -> Target:
         return _of_classes(name, spelled, np.concatenate(which), positive)
     values = np.concatenate([cells.numbers(each)[0] for each in numbers])
     gaps = learn_target(values).mask(values)
-    return Target(name, np.where(gaps, np.nan, values), gaps)
+    known = values[~gaps & np.isfinite(values)]
+    return Target(name, np.where(gaps, np.nan, values), gaps, is_redshift=_is_redshift(source, name, known))

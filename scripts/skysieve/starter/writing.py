@@ -71,6 +71,8 @@ def _choose(sample: Sample, target: Target) -> Choice:
 
 def _label_lines(target: Target) -> tuple[list[str], list[str]]:
     """For the config, and for the terminal."""
+    if target.is_redshift:
+        return ["task: redshift  # each object gets a p(z); for another quantity, write regression"], []
     if not target.counts:
         return ["task: regression  # the target looks like a measured quantity"], []
     counts, notes = target.counts, []

@@ -39,7 +39,11 @@ def by_log_loss(is_of_class: Array, probability: Array, weight: Array) -> Array:
     """`probability` is members x rows."""
     likelihood = np.maximum(np.where(is_of_class, probability, 1 - probability), 1e-6)
     doubtful = likelihood.min(axis=0) < 0.9999  # rows that every member gets right cannot move the weights
-    likelihood, weight = likelihood[:, doubtful], weight[doubtful]
+    return by_likelihood(likelihood[:, doubtful], weight[doubtful])
+
+
+def by_likelihood(likelihood: Array, weight: Array) -> Array:
+    """`likelihood` is members x rows."""
 
     def loss(w: Array) -> tuple[float, Array]:
         mixed = w @ likelihood

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from skysieve.stats.resampling import TAIL
-from skysieve.surveys.comparison import FEATURES, SHARES
+from skysieve.surveys.comparison import FEATURES, SHARES, Comparison
 from skysieve.surveys.decisions import Decisions
 from skysieve.tasks.task import Task
 from skysieve.tasks.wording import by_class
@@ -14,7 +14,7 @@ ASSUMES = {
     SHARES: "Only its class shares differ. The figures assume that each class looks as in the labelled table.",
     FEATURES: (
         "The ranges span several corrections and a margin, and assume that it holds no new kind of object. "
-        "Only labels from the survey can settle it: see `follow_up`."
+        "Only labels from the survey can settle it."
     ),
 }
 LOST = "Many rows lack inputs that the labelled rows had. The figures assume that those were lost at random."
@@ -28,6 +28,14 @@ def total(accounts: list[dict[str, Any]]) -> dict[str, Any]:
         "sources": [each["sources"][0] for each in accounts],
         "warnings": list(dict.fromkeys(warning for each in accounts for warning in each["warnings"])),
     }
+
+
+def _assumes(task: Task, estimate: Comparison) -> str | None:
+    if not (task.classifying or task.pools_densities):
+        return None
+    if estimate.lost and not estimate.is_shifted:
+        return LOST
+    return ASSUMES[estimate.differs] + " See `follow_up`." * (estimate.is_shifted and task.classifying)
 
 
 def described(task: Task, decisions: Decisions) -> tuple[dict[str, Any], list[str]]:
@@ -55,7 +63,5 @@ def described(task: Task, decisions: Decisions) -> tuple[dict[str, Any], list[st
         "estimated_fraction_hi": by_class(task, {label: float(each.high(TAIL)) for label, each in shares.items()}),
         "differs": estimate.differs,
         "differing_features": list(dict.fromkeys(estimate.lost + differing)),
-        "assumes": (LOST if estimate.lost and not estimate.is_shifted else ASSUMES[estimate.differs])
-        if shares
-        else None,
+        "assumes": _assumes(task, estimate),
     }, notes

@@ -37,6 +37,6 @@ def blurred(champion: Champion, reference: Reference, alike: Array, survey: Arra
     rows = evenly_by(reference.y, ROWS // len(reference.shares))
     X, y, weight = reference.X[rows], reference.y[rows], reference.weight[rows]
     X[:, columns] += np.random.default_rng(0).normal(size=(len(X), len(excess))) @ excess
-    probabilities = champion.task.by_class(champion.routed(X, reference.withheld[rows]).values)
+    values = champion.routed(X, withheld := reference.withheld[rows]).values
     weight = weight * np.bincount(reference.y, reference.weight)[y] / np.bincount(y, weight)[y]
-    return Reference(X, reference.withheld[rows], y, probabilities, weight, reference.objects[rows])
+    return Reference(X, withheld, y, champion.task.by_class(values), weight, reference.objects[rows], y, values)

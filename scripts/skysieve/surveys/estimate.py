@@ -15,9 +15,8 @@ from skysieve.surveys.blurring import blurred
 from skysieve.surveys.comparison import Comparison
 from skysieve.surveys.pieces import Part
 from skysieve.surveys.rates import Counts, Rate, Rates, by_own_probabilities, cuts_for, envelope, places_of
-from skysieve.surveys.reference import Reference
+from skysieve.surveys.reference import MOST_WEIGHT, Reference
 
-MOST_WEIGHT = 20  # of a labelled row, towards the survey
 LEAST_MARGIN, MARGIN_BY_AUC = 0.2, 1.5  # in the log-odds
 SHOWN = 0.05  # a goal is reached if the chance of missing it twice over is below this
 

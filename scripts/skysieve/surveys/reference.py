@@ -7,21 +7,25 @@ import numpy as np
 
 from skysieve.champion.champion import Champion
 from skysieve.champion.rehearsal import seen_and_held, without
-from skysieve.core.arrays import Array, evenly_by
+from skysieve.core.arrays import Array, evenly_by, stacked
 from skysieve.samples.dataset import Samples
 from skysieve.stats.resampling import Bootstrap
+from skysieve.surveys.pieces import single
 
 ROWS_OF_A_CLASS = 200_000
+MOST_WEIGHT = 20  # of a labelled row, towards the survey
 
 
 @dataclass
 class Reference:
     X: Array
     withheld: Array  # rows x the recipe's parts
-    y: Array
-    probabilities: Array  # rows x classes; a fitted value counts as one class
+    y: Array  # a fitted value counts as one class
+    probabilities: Array  # rows x classes
     weight: Array
     objects: Array  # rows of one object, or of one group, are no independent evidence
+    target: Array  # as it is
+    values: Array  # of the predictions
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
@@ -43,7 +47,7 @@ def reference_for(champion: Champion, train: Samples, out_of_fold: Array, withhe
     task, strata = champion.task, champion.task.strata(train.y)
     objects = np.arange(len(train)) if train.groups is None else train.groups
     rows, patterns = evenly_by(strata, ROWS_OF_A_CLASS), withheld[withheld.any(axis=1)]
-    X, probabilities, lost = train.X[rows], task.by_class(out_of_fold[rows]), len(patterns) / max(len(withheld), 1)
+    X, values, lost = train.X[rows], out_of_fold[rows], len(patterns) / max(len(withheld), 1)
 
     def weights(taken: Array) -> Array:
         totals = np.bincount(strata[taken], train.weight[taken], strata.max() + 1)
@@ -54,13 +58,12 @@ def reference_for(champion: Champion, train: Samples, out_of_fold: Array, withhe
         held = np.intersect1d(seen_and_held(task, train)[1], rows)
         gaps = patterns[np.random.default_rng(0).integers(len(patterns), size=len(held))]
         masked = without(train.X[held], gaps, champion.recipe)
-        stood_in = task.by_class(champion.understudy(task, masked, gaps).values)
+        stood_in = champion.understudy(task, masked, gaps).values
         lacking = np.vstack([lacking, gaps])
         weight = np.concatenate([weight * (1 - lost), weights(held) * lost])
-        rows, X, probabilities = (
-            np.concatenate([rows, held]),
-            np.vstack([X, masked]),
-            np.vstack([probabilities, stood_in]),
-        )
+        rows, X, values = np.concatenate([rows, held]), np.vstack([X, masked]), stacked([values, stood_in])
     used = weight > 0.02
-    return Reference(X[used], lacking[used], strata[rows[used]], probabilities[used], weight[used], objects[rows[used]])
+    X, lacking, weight, rows, values = (each[used] for each in (X, lacking, weight, rows, values))
+    # Rounded as the survey's rows are, or else a value that many rows share would tell the two apart.
+    X = single(champion, X) * champion.units
+    return Reference(X, lacking, strata[rows], task.by_class(values), weight, objects[rows], train.y[rows], values)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from skysieve.core.arrays import Array, evenly
+from skysieve.core.arrays import Array, evenly, interleaved
 from skysieve.core.declared import declared
-from skysieve.stats.calibration import Curve
 from skysieve.tasks.task import Prediction, Task
 
 MOST_ROWS = 200_000
@@ -17,7 +17,7 @@ MOST_ROWS = 200_000
 @dataclass
 class Blend:
     weights: Array  # of each member; with several classes, members x classes
-    curves: list[list[Curve]]  # of each member
+    curves: list[list[Any]]  # each member's calibration
 
     @property
     def shares(self) -> list[float]:
@@ -25,8 +25,8 @@ class Blend:
         return self.weights.reshape(len(self.weights), -1).mean(axis=1).tolist()
 
     def __call__(self, task: Task, members: Sequence[Prediction]) -> Prediction:
-        parts = zip(self.weights, members, self.curves, strict=True)
-        return task.summed(np.sum([w * task.calibrated(each, curves).values for w, each, curves in parts], axis=0))
+        parts = zip(members, self.curves, strict=True)
+        return task.pooled(self.weights, [task.calibrated(task.for_blend(each), curves) for each, curves in parts])
 
 
 def fit_blend(task: Task, y: Array, offered: Sequence[Prediction], weight: Array) -> tuple[Blend, list[int]]:
@@ -40,8 +40,8 @@ def fit_blend(task: Task, y: Array, offered: Sequence[Prediction], weight: Array
 
 def cross_blend(task: Task, y: Array, offered: Sequence[Prediction], weight: Array, fold: Array) -> Prediction:
     """Out-of-fold predictions of the blend: no row is scored with weights or curves that saw its label."""
-    result = np.empty_like(offered[0].values)
-    for held in (fold == k for k in np.unique(fold)):
+    parts, places = [], [fold == k for k in np.unique(fold)]
+    for held in places:
         blend, used = fit_blend(task, y[~held], [each[~held] for each in offered], weight[~held])
-        result[held] = blend(task, [offered[index][held] for index in used]).values
-    return task.prediction(result)
+        parts.append(blend(task, [offered[index][held] for index in used]).values)
+    return task.prediction(interleaved(parts, places))

@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from skysieve.core.declared import KINDS
 from skysieve.core.errors import SieveError, suggest
@@ -28,5 +29,6 @@ def tasks_of(key: str) -> list[type[Task]]:
     return found
 
 
-def task_for(key: str, class_names: list[str]) -> Task:
-    return next(each for each in tasks_of(key) if each.suits(class_names))(class_names)
+def task_for(key: str, class_names: list[str], outlier_cut: float | None = None) -> Task:
+    kind: Any = next(each for each in tasks_of(key) if each.suits(class_names))
+    return kind(class_names, outlier_cut) if outlier_cut else kind(class_names)

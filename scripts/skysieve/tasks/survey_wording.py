@@ -52,6 +52,19 @@ def _class_lines(name: str, found: dict[str, Any]) -> Iterator[str]:
         yield f"{start}Measured on {measured['checked']:,} checked objects: {figures}."
 
 
+def _redshift_lines(found: dict[str, Any]) -> Iterator[str]:
+    def figure(own: dict[str, Any], name: str, form: str) -> str:
+        return f"{own[name]:{form}} ({own[f'{name}_lo']:{form}} to {own[f'{name}_hi']:{form}})"
+
+    start = f"Weighted by {found['weight']}, expected" if found["weight"] else "Expected"
+    outliers = f"outliers beyond {found['outlier_cut']:g} {_figure(found, 'outlier_fraction')}"
+    yield f"{start} σ_MAD {figure(found, 'sigma_mad', '#.3g')}, {outliers}."
+    for each in found["bins"]:
+        start = "In all" if each["bin"] == "all" else f"From {each['bin']}"
+        mean = f", mean redshift {figure(each, 'mean', '.4f')}" if each["mean"] is not None else ""
+        yield f"{start}: {each['rows']:,} objects{mean}."
+
+
 def _notes(account: dict[str, Any]) -> Iterator[str]:
     yield from account["warnings"]
     unmet = defaultdict(list)
@@ -73,6 +86,7 @@ def scored_lines(account: dict[str, Any]) -> list[str]:
     line += f", {outside:,} ({outside / max(scored, 1):.1%}) outside_training"
     line += f", {account['incomplete']:,} with gaps" * bool(account["incomplete"])
     more = [each for name, found in each_class(account) for each in _class_lines(name, found)]
+    more += _redshift_lines(account["redshifts"]) if account.get("redshifts") else []
     if account["differs"] == "features":
         differing = listing(account["differing_features"], 5) or "how its features go together, or in their tails"
         more.append(f"It differs from the labelled rows in {differing}.")

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -10,11 +10,9 @@ import numpy as np
 from skysieve.core.arrays import Array
 from skysieve.core.declared import declared
 from skysieve.core.errors import SieveError, suggest
-from skysieve.stats.calibration import Curve
+from skysieve.models.scatter import Scatter
 from skysieve.stats.evidence import Evidence
 from skysieve.stats.metrics import Tally
-
-WILD = 7.4  # times the median error: five standard deviations of a Gaussian
 
 
 @dataclass
@@ -30,6 +28,11 @@ class Prediction:
         """By the estimator's own rule."""
         return self.values
 
+    @property
+    def lacks_density(self) -> bool:
+        """Of a task that has densities, before a `Scatter` has given it one."""
+        return False
+
 
 class Labels(NamedTuple):
     """A column of text."""
@@ -42,12 +45,23 @@ class Labels(NamedTuple):
 class Outcome:
     """Predictions beside the truth, with the rows as they are or as the bootstrap draws them."""
 
+    task: Any
     y: Array
     prediction: Any
     chosen: Array
     rows: Tally
     evidence: Evidence
     _parts: dict[Any, Any] = field(default_factory=dict)
+    _of_rows: dict[Any, Any] = field(default_factory=dict)
+
+    def resampled(self) -> "Outcome":
+        return replace(self, rows=self.evidence.bootstrap, _parts={})
+
+    def of_rows(self, work: Callable[["Outcome"], Any]) -> Any:
+        """A step that is the same however the rows are drawn."""
+        if work not in self._of_rows:
+            self._of_rows[work] = work(self)
+        return self._of_rows[work]
 
     def part(self, work: Callable[["Outcome"], Any]) -> Any:
         """A step that several metrics share, worked out once."""
@@ -65,6 +79,7 @@ class Metric:
     lower_is_better: bool = False
     selectable: bool = False
     in_report: bool = True
+    of_density: bool = False
     applies: Callable[[Array], bool] = lambda y: True
     label: str = ""
 
@@ -108,6 +123,7 @@ class Task(ABC):
     key: ClassVar[str]  # the config's `task`
     classifying: ClassVar[bool] = False
     has_threshold: ClassVar[bool] = False
+    pools_densities: ClassVar[bool] = False  # its ensemble blends whole densities, and its surveys get an n(z)
     prediction: ClassVar[type[Prediction]]
     metrics: ClassVar[Sequence[Metric]]
     default_metric: ClassVar[str]
@@ -137,6 +153,13 @@ class Task(ABC):
         """`output` is a regressor's predictions, or a classifier's column for each class."""
         return self.prediction(output)
 
+    def scattered(self, prediction: Prediction, scatter: Scatter | None, X: Array) -> Prediction:
+        """With a density about each fitted value."""
+        return prediction
+
+    def check_targets(self, y: Array, name: str) -> None:  # noqa: B027
+        """Refuses those that the task cannot fit."""
+
     @property
     def sought(self) -> list[int]:
         """The classes that are told from the rest."""
@@ -147,8 +170,8 @@ class Task(ABC):
         return np.ones((len(values), 1))
 
     def read(self, table: Any) -> Array:
-        """A prediction's values, from its `columns` in an Arrow table."""
-        return table["prediction"].to_numpy()
+        """As much of a prediction's values as `by_class` needs, from its `columns` in an Arrow table."""
+        return np.zeros(len(table))
 
     def decided(self, probabilities: Array, selected: Mapping[int, Array]) -> dict[str, Array | Labels]:
         """The columns that change with a survey's shares and thresholds."""
@@ -160,26 +183,28 @@ class Task(ABC):
 
     def explained(self, prediction: Any, labels: Array) -> Array:
         """The number that features' shares add up to."""
-        return prediction.values
-
-    def suspect(self, y: Array, prediction: Any) -> Array:
-        """The rows whose target is probably wrong."""
-        size = np.abs(prediction.values - y)
-        return size > WILD * np.median(size)
+        return prediction.chosen()
 
     def strata(self, y: Array) -> Array:
         """What the split and the folds keep in proportion."""
         return np.zeros(len(y), int)
 
-    def calibration(self, y: Array, prediction: Any, weight: Array) -> list[Curve]:
+    def calibration(self, y: Array, prediction: Any, weight: Array) -> list[Any]:
         return []
 
-    def calibrated(self, prediction: Any, curves: list[Curve]) -> Prediction:
+    def calibrated(self, prediction: Any, curves: list[Any]) -> Prediction:
+        return prediction
+
+    def for_blend(self, prediction: Any) -> Prediction:
+        """As much of a member's prediction as the ensemble takes."""
         return prediction
 
     def summed(self, values: Array) -> Prediction:
         """From the weighted sum of an ensemble's members."""
         return self.prediction(values)
+
+    def pooled(self, weights: Array, members: Sequence[Any]) -> Prediction:
+        return self.summed(np.sum([w * each.values for w, each in zip(weights, members, strict=True)], axis=0))
 
     def rule(self, y: Array, calibrated: Any, weight: Array, goal: dict[str, float]) -> Rule:
         return Rule()
@@ -206,6 +231,10 @@ class Task(ABC):
     @abstractmethod
     def against_truth(self, y: Array, prediction: Any) -> list[tuple[Array, Array]]:
         """Pairs of a truth and the score that should rise with it."""
+
+    @abstractmethod
+    def suspect(self, y: Array, prediction: Any) -> Array:
+        """The rows whose target is probably wrong."""
 
     @abstractmethod
     def blend_weights(self, y: Array, calibrated: Sequence[Any], weight: Array) -> Array: ...

@@ -1,100 +1,82 @@
-"""Fit a measured quantity, such as a redshift."""
+"""Fit a measured quantity, such as a metallicity."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from skysieve.core.arrays import Array
 from skysieve.core.declared import declared
+from skysieve.models.scatter import Scatter
 from skysieve.stats.blend import by_squared_error
-from skysieve.stats.metrics import mean, median
-from skysieve.stats.resampling import mean_size_interval
+from skysieve.tasks import density_checks
+from skysieve.tasks.fitted_value import FittedValue
 from skysieve.tasks.giveaways import roughness
+from skysieve.tasks.scorer import with_intervals
 from skysieve.tasks.task import Labels, Metric, Outcome, Prediction, Task
-from skysieve.tasks.wording import with_interval
+from skysieve.tasks.value_metrics import OF_DENSITIES, OF_REDSHIFTS, OF_VALUES
+from skysieve.tasks.wording import coverage, with_interval
 
-OUTLIER = 0.05
 SMOOTH = 0.001
 FEWEST_FOR_INTERVAL = 10
-
-
-class FittedValue(Prediction):
-    """One number for each row."""
-
-
-def redshift_error(y: Array, fit: Array) -> Array:
-    return (fit - y) / (1 + y)
-
-
-def _size(outcome: Outcome) -> Array:
-    return np.abs(outcome.chosen - outcome.y)
-
-
-def _scaled(outcome: Outcome) -> Array:
-    return redshift_error(outcome.y, outcome.chosen)
-
-
-def _is_outlier(outcome: Outcome) -> Array:
-    return np.abs(outcome.part(_scaled)) > OUTLIER
-
-
-def _sigma_mad(outcome: Outcome) -> Array:
-    error = outcome.part(_scaled)
-    return 1.4826 * median(np.abs(error - median(error, outcome.evidence.sample)), outcome.rows)
-
-
-def _root_mean(power: int, outcome: Outcome) -> Array:
-    return mean(outcome.part(_size) ** power, outcome.rows) ** (1 / power)
-
-
-def _root_mean_interval(power: int, outcome: Outcome, *_: object) -> tuple[float, float]:
-    low, high = mean_size_interval(outcome.part(_size) ** power, outcome.evidence.bootstrap)
-    return low ** (1 / power), high ** (1 / power)
-
-
-def _outlier_interval(outcome: Outcome, *_: object) -> tuple[float, float]:
-    return outcome.evidence.rate_interval((_is_outlier(outcome), np.ones(len(outcome.y), bool)))
-
-
-_error = partial(Metric, lower_is_better=True, selectable=True)
-_of_redshifts = partial(_error, applies=lambda y: y.min() > -1)  # otherwise 1 + z may be 0
+WILD = 5  # standard deviations
 
 
 @declared("value")
+@dataclass
 class Value(Task):
+    outlier_cut: float = 0.05
+
     key = "regression"
-    prediction = FittedValue
+    prediction: ClassVar[type[FittedValue]] = FittedValue
     default_metric = "rms"
-    metrics = (
-        _error("rms", partial(_root_mean, 2), partial(_root_mean_interval, 2)),
-        _error("mae", partial(_root_mean, 1), partial(_root_mean_interval, 1)),
-        _of_redshifts("bias", lambda outcome: median(outcome.part(_scaled), outcome.rows), selectable=False),
-        _of_redshifts("sigma_mad", _sigma_mad, label="σ_MAD"),
-        _of_redshifts("outlier_fraction", lambda outcome: mean(_is_outlier(outcome), outcome.rows), _outlier_interval),
+    metrics: ClassVar[Sequence[Metric]] = (
+        *OF_VALUES,
+        *(replace(each, in_report=False) for each in OF_REDSHIFTS),
+        *OF_DENSITIES,
     )
+    of_parts: ClassVar[Sequence[str]] = ("rms", "mae", "coverage68")  # the metrics by pattern of gaps
+
+    def from_estimator(self, output: Array) -> Prediction:
+        return self.prediction(output) if output.ndim == 1 else self.prediction.of(np.nan, output)
+
+    def scattered(self, prediction: Prediction, scatter: Scatter | None, X: Array) -> Prediction:
+        return self.prediction(scatter(X, prediction.values)) if scatter else prediction
 
     def against_truth(self, y: Array, prediction: FittedValue) -> list[tuple[Array, Array]]:
-        return [(y, prediction.values)]
+        return [(y, prediction.chosen())]
 
     def blend_weights(self, y: Array, calibrated: Sequence[FittedValue], weight: Array) -> Array:
         return by_squared_error(np.array([each.values - y for each in calibrated]), weight)
 
+    def for_blend(self, prediction: FittedValue) -> Prediction:
+        return prediction if self.pools_densities else self.prediction(prediction.chosen())
+
+    def suspect(self, y: Array, prediction: FittedValue) -> Array:
+        found = prediction.quantiles
+        return np.abs(y - found["median"]) > WILD * (found["hi68"] - found["lo68"]) / 2
+
+    def examine(self, outcome: Outcome, features: Mapping[str, Array]) -> tuple[dict[str, Any], dict[str, Any]]:
+        return {}, {"pit": density_checks.pit(outcome)}
+
     def figures_of_part(self, outcome: Outcome) -> dict[str, Any]:
-        found = {}
-        for name, power in (("rms", 2), ("mae", 1)):
-            low, high = _root_mean_interval(power, outcome) if len(outcome.y) >= FEWEST_FOR_INTERVAL else (None, None)
-            found[name] = {"value": _root_mean(power, outcome)[0], "lo": low, "hi": high}
-        return {"figures": found}
+        metrics = [each for each in self.metrics if each.name in self.of_parts]
+        found, has_enough = with_intervals(outcome, metrics), len(outcome.y) >= FEWEST_FOR_INTERVAL
+        figures = {
+            each.spoken: {"value": found[each.name]}
+            | {end: found[f"{each.name}_{end}"] if has_enough else None for end in ("lo", "hi")}
+            for each in metrics
+        }
+        return {"figures": figures}
 
     def given_away(self, ordered: Array) -> str | None:
         ranks = np.unique(ordered, return_inverse=True)[1].astype(float)
         return "the target" if ranks.any() and roughness(ranks) < SMOOTH else None
 
     def columns(self, prediction: FittedValue, chosen: Array) -> dict[str, Array | Labels]:
-        return {"prediction": prediction.values}
+        return {"prediction": chosen, **({} if prediction.lacks_density else prediction.quantiles)}
 
     def answer(self, summary: Mapping[str, Any]) -> str:
         rms, mae = (with_interval(summary, name, "#.3g") for name in ("rms", "mae"))
-        return f" its rms error is {rms} and its mean absolute error {mae}, with 95% intervals."
+        return f" its rms error is {rms} and its mean absolute error {mae}, with 95% intervals. {coverage(summary)}"

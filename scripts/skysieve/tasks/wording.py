@@ -32,3 +32,8 @@ def by_class(task: Any, values: dict[int, Any]) -> Any:
     if task.has_threshold or not values:
         return values.get(1)
     return {task.class_names[label]: each for label, each in values.items()}
+
+
+def coverage(summary: Mapping[str, Any]) -> str:
+    narrow, wide = (with_interval(summary, name, ".1%") for name in ("coverage68", "coverage95"))
+    return f"The objects' own 68% and 95% intervals hold the truth for {narrow} and {wide} of them."

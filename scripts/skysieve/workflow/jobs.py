@@ -14,7 +14,7 @@ from skysieve.config.studies import Resolved
 from skysieve.core import own_code, records
 from skysieve.core.errors import SieveError, redact
 from skysieve.core.files import canonical, text_digest
-from skysieve.core.layout import Folder, account_of, candidates_of, follow_up_of, journal_of
+from skysieve.core.layout import Folder, account_of, candidates_of, densities_of, follow_up_of, journal_of, nz_of
 from skysieve.tracking import state
 from skysieve.workflow.fingerprint import catalogues, code, estimator_code, versions
 
@@ -165,13 +165,16 @@ class StudyJobs:
         checked = _pinned(Source.model_validate({"path": survey.verified})) if survey.verified else []
         if checked[1:]:
             raise SieveError(f"`verified: {survey.verified}` matches {len(checked)} files. Name one.")
-        keys = survey.model_dump(include={"positive_fraction", "follow_up"})
+        keys = survey.model_dump(include={"positive_fraction", "follow_up", "bins", "weight", "densities"})
         leaves = [out, account_of(out), self.folder.details(name), *[candidates_of(out)] * self.keys.classifying]
+        leaves += [nz_of(out)] * (self.keys.task == "redshift") + [densities_of(out)] * survey.densities
         finish = specs.Finish(out=out, verified=checked[0] if checked else None, **keys)
         return finish, leaves + [follow_up_of(out)] * bool(survey.follow_up)
 
     def _apply(self, part: str, file: CatalogueFile | Source, finish: specs.Finish | None, leaves: list[Path]) -> Job:
-        keys = _made_with(code("apply")) | _slice(self.keys.apply_to[part.split("+")[0]], ApplyKeys)
+        survey = self.keys.apply_to[part.split("+")[0]]
+        keys = _made_with(code("apply")) | _slice(survey, ApplyKeys)
+        keys["keep"] = survey.keep + ([survey.weight] if survey.weight else [])
         keys |= {"positive_fraction": None, "carried": self.keys.keep}  # a piece has the labelled table's shares
         spec = specs.ApplySpec(**keys, file=file, piece=self.folder.tile(part), finish=finish)
         return self._job("apply", spec, [self.evaluate], *leaves or [spec.piece, account_of(spec.piece)], part=part)

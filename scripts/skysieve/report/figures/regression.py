@@ -10,7 +10,7 @@ from skysieve.report.gallery import model_figure, study_figure
 from skysieve.report.palette import COLOURS
 from skysieve.report.results import Results
 from skysieve.report.style import line, panels, short, span_rows
-from skysieve.tasks.value import redshift_error
+from skysieve.tasks.value_metrics import redshift_error
 
 
 def _against_truth(axes: Axes, results: Results, fit: Array, title: str, metrics: dict[str, float]) -> None:
@@ -45,7 +45,7 @@ def _beside(results: Results, fit: Array, title: str, metrics: dict[str, float],
 )
 def fitted_values(results: Results, model: str) -> Figure:
     row = results.best(model)
-    figure, cells = _beside(results, row.arrays()["test"], row.name, row.metrics, 1.9)
+    figure, cells = _beside(results, results.task.prediction(row.arrays()["test"]).chosen(), row.name, row.metrics, 1.9)
     over_features(list(cells), results.models[model], ("rms", "mae"))
     return figure
 
@@ -58,16 +58,16 @@ def fitted_values(results: Results, model: str) -> Figure:
 )
 def residuals(results: Results) -> Figure:
     champion, y = results.summary["champion"], results.data.test.y
-    fit = np.load(results.folder.evaluation / "test_scores.npy")
+    fit = results.task.prediction(np.load(results.folder.evaluation / "test_scores.npy")).chosen()
     figure, cells = _beside(results, fit, champion["name"], champion["test"], 0.2)
-    redshift = "bias" in champion["test"]
+    redshift = "trends" in results.details
     error = redshift_error(y, fit) if redshift else fit - y
     bins = np.array_split(np.argsort(y), int(np.clip(len(y) // 50, 1, 10)))
     x, bias = ([np.median(values[rows]) for rows in bins] for values in (y, error))
     scatter = [1.4826 * np.median(np.abs(error[rows] - middle)) for rows, middle in zip(bins, bias, strict=True)]
     cells[0].axhline(0, color="0.6", linestyle=":")
     cells[0].set_title("(fitted - true) / (1 + true)" if redshift else "fitted - true", loc="left")
-    for axes, values, name in zip(cells, (bias, scatter), ("bias", "scatter (σ_MAD)"), strict=True):
+    for axes, values, name in zip(cells, (bias, scatter), ("bias", "robust scatter"), strict=True):
         axes.plot(x, values, **line(0))
         axes.set_ylabel(name)
     cells[0].tick_params(labelbottom=False)
