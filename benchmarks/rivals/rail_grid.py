@@ -9,12 +9,14 @@ from rail.evaluation.metrics.pointestimates import PointBias, PointSigmaMAD
 
 ensemble, given = qp.read(sys.argv[1]), np.load("truth.npz")
 grid, true = given["grid"], given["true"]
-fit = given["fit"] if "fit" in given else true
+fit = given.get("fit", true)
+# qp's temporaries are many times the size of its answer, so it gets the rows in blocks.
+blocks = np.array_split(np.arange(len(true)), len(true) // 500 + 1)
+losses = [CDELoss(ensemble[rows], grid, true[rows]).evaluate().statistic for rows in blocks]
 np.savez(
     "by_rail.npz",
-    densities=ensemble.pdf(grid),
-    cde_loss=CDELoss(ensemble, grid, true).evaluate().statistic,
-    pit=qp.metrics.pit.PIT(ensemble, true).pit_samps,
+    densities=np.vstack([ensemble[rows].pdf(grid) for rows in blocks]),
+    cde_loss=np.average(losses, weights=[len(rows) for rows in blocks]),
     sigma_mad=PointSigmaMAD(fit, true).evaluate(),
     bias=PointBias(fit, true).evaluate(),
 )
