@@ -7,6 +7,7 @@ from choice import choice
 from gaps import chandra, gaps, lost_band
 from kernels import kernels
 from readers import readers
+from redshift_shifts import redshift_surveys
 from redshifts import million, redshifts
 from scale import breadth, growth, intervals
 from scoring import formats, scoring
@@ -26,6 +27,7 @@ EVERY = (
     surveys,
     redshifts,
     million,
+    redshift_surveys,
     scoring,
     formats,
     growth,

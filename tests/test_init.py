@@ -93,6 +93,7 @@ def test_the_blazars_of_uncertain_type_are_all_scored():
     ("values", "errors"),
     [
         ("mag_{}_lsst", "mag_err_{}_lsst"),
+        ("mag_{}", "err_{}"),
         ("modelMag_{}", "modelMagErr_{}"),
         ("{}mag", "e_{}mag"),
         ("dered_{}", "dered_{}_err"),

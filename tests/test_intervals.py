@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
+from skysieve.stats.density import after, packed
 from skysieve.tasks.registry import task_for
 from skysieve.tasks.scorer import Scorer
 
@@ -32,6 +33,13 @@ def several(shares, gap):
 def redshifts(rng, n):
     z = rng.uniform(0, 0.4, n)
     return z, z + 0.003 + 0.02 * rng.standard_t(8, n)
+
+
+def densities(rng, n):
+    """A little too narrow, and with no room for the outliers."""
+    centre, width = rng.uniform(0.5, 2, n), rng.uniform(0.01, 0.05, n)
+    z = rng.logistic(centre, width * np.where(rng.random(n) < 0.03, 5, 1.1)).clip(0)
+    return z, after(centre, packed(np.ones((1, n)), centre[None], np.log(width)))
 
 
 def coverage(draw, n_classes, n, copies=1):
@@ -90,3 +98,10 @@ def test_several_classes(shares, gap, rows):
 def test_fitted_values(rows):
     held, widths = coverage(redshifts, 0, rows)
     assert min(held.values()) >= ENOUGH and widths.max() < 1.7, (held, widths)
+
+
+@pytest.mark.parametrize("rows", [60, 1000])
+def test_densities(rows):
+    held, _ = coverage(densities, 0, rows)
+    own = [held[name] for name in ("cde_loss", "crps", "coverage68", "coverage95", "pit_ks")]
+    assert min(own) >= ENOUGH, held

@@ -48,7 +48,7 @@ def test_the_config_reference_is_current():
     assert all(path.read_text() == text for path, text in maker["files"]().items()), "run docs/make_reference.py"
 
 
-@pytest.mark.parametrize("name", ["config.yaml", "resources/lecture.yaml", "resources/chandra.yaml"])
+@pytest.mark.parametrize("name", ["config.yaml", *(f"resources/{name}.yaml" for name in ("lecture", "chandra", "dc2"))])
 def test_the_schema_passes_our_own_configs_and_not_a_misspelt_one(name):
     schema = jsonschema.Draft202012Validator(json.loads((ROOT / "resources/config.schema.json").read_text()))
     schema.validate(config := yaml.safe_load((ROOT / name).read_text()))

@@ -63,6 +63,14 @@ def test_a_survey_like_the_labelled_rows_is_seldom_said_to_differ(features, rows
     assert verdicts.count(None) >= (7 if features < 60 else 5)
 
 
+def test_a_value_that_many_rows_share_does_not_make_a_survey_differ():
+    def capped(seed):
+        return two_classes(4000, seed=seed).assign(b=lambda rows: rows["b"].clip(upper=0.1))
+
+    scored, account = Study(capped(0), cv_folds=2).score(capped(1))
+    assert account["differs"] is None and scored["outside_training"].to_numpy().mean() < 0.02
+
+
 def test_a_survey_of_nothing_but_contaminants():
     found = [study_of(seed).score(two_classes(3000, 0, GAP, 100 + seed))[1] for seed in range(8)]
     points = pd.DataFrame(each["operating_point"] for each in found)

@@ -21,6 +21,7 @@ if bands == list("ugrizy"):
     limits = {f"mag_{band}": lsst_def_maglims[f"mag_{band}_lsst"] for band in bands}
 options = {"hdf5_groupname": "photometry", "zmin": 0.0, "zmax": top, "nzbins": 301, "mag_limits": limits}
 options |= {"bands": magnitudes, "err_bands": [f"err_{b}" for b in bands], "ref_band": magnitudes[len(bands) // 2]}
+options["replace_error_vals"] = [0.1] * len(bands)  # its default, which is for six
 
 
 def stage(role, **more):

@@ -24,11 +24,12 @@ for member in champion.members:
     scaler, estimator = member.pipeline(task.class_names).named_steps.values()
     if hasattr(estimator, "booster_"):
         output = estimator.booster_.predict(scaler.transform(X))
-        predictions.append(task.prediction(output))
+        predictions.append(task.scattered(task.prediction(output), member.scatter, X))
         continue
     if "n_jobs" in estimator.get_params():
         estimator.set_params(n_jobs=-1)
-    predictions.append(task.from_estimator(plain(estimator, scaler.transform(X))))
+    predictions.append(task.scattered(task.from_estimator(plain(estimator, scaler.transform(X))), member.scatter, X))
 blended = champion.blend(task, predictions) if champion.blend else predictions[0]
+blended = task.scattered(blended, champion.scatter, X)
 answers = task.columns(*champion.rule.decide(task.calibrated(blended, champion.calibration)))
 frame[["id"]].assign(**answers).to_parquet("pandas.parquet")

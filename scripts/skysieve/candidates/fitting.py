@@ -46,7 +46,8 @@ class Fitting:
         columns, rows = self.data.recipe.places_of(own), (used.X, used.y, used.weight)
         categories = [columns[each] for each in own.categories]
         try:
-            fitted = fit(self.grid.estimator, largest, rows, self.task.classifying, columns, categories)
+            share = len(used) / train.fitted.sum()
+            fitted = fit(self.grid.estimator, largest, rows, self.task.classifying, columns, categories, share)
             result.seconds = time.time() - result.start
 
             def predict(rows: Samples) -> list[Prediction]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from skysieve.config.models import Params, lookup
 from skysieve.core.arrays import Array, in_blocks
@@ -62,6 +63,7 @@ def fit(
     classifying: bool,
     columns: Sequence[int] | None = None,
     categories: Sequence[int] = (),
+    share_of_rows: float = 1.0,
 ) -> Fitted:
     """`rows` are X, y and the weights. The steps are fitted one by one, because thinning drops rows between them."""
     (X, y, weight), options, model = rows, settings(name, classifying, point), lookup(name)
@@ -78,7 +80,8 @@ def fit(
             estimator.set_params(class_weight=dict(enumerate(sizes.sum() / len(sizes) / sizes)))
         kept, undoing = thin(take(X, scaler.form_.numbers), y)
         inputs, y, weight = inputs[kept], y[kept], weight[kept] * undoing
-    extra = {"sample_weight": weight} if thinned or (weight != 1).any() else {}
+    extra: dict[str, Any] = {"sample_weight": weight} if thinned or (weight != 1).any() else {}
+    extra |= {"share_of_rows": share_of_rows} if has_fit_parameter(estimator, "share_of_rows") else {}
     target_unit = 1.0 if classifying or gives_densities(estimator) else float(handy_units(y[:, None])[0])
     y = y if classifying else y / target_unit
     fit_rows = partial(_fit_for_any_k, estimator) if model.sweep == "neighbours" else estimator.fit

@@ -147,13 +147,15 @@ class DensityNetwork(Regressor, _Network):
 
     def _noise_for(self, rows: int) -> float:
         """A density is far quicker than a value to fit a small table's accidents."""
-        return min(self.noise * (5000 / rows) ** 1.3, max(self.noise, 0.4))
+        return min(self.noise * (5000 * self.share_of_rows_ / rows) ** 1.3, max(self.noise, 0.4))
 
     def _steps_for(self, rows: int) -> int:
         return int(np.clip(min(0.45 * rows, 50 * np.sqrt(rows)), 150, 24_000))
 
-    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None, share_of_rows: float = 1.0) -> Self:
+        """Noise widens the densities. A fold's model must get the whole table's, since it calibrates their widths."""
         X, y, weight = self._prepare(X, y, sample_weight)
+        self.share_of_rows_ = share_of_rows
         (target, centre, spread), row_weight = _standardised(y, weight), weight.astype(np.float32)
 
         def slope(output: Array, rows: Array) -> Array:

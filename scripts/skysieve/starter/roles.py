@@ -92,6 +92,7 @@ def _stems(error: str) -> list[str]:
     """The names that its value could have."""
     stems = [re.sub(f"(?i){mark}", "", error, count=1) for mark in ERROR_MARKS]
     stems += [re.sub(r"(?i)^e(?=[_\d])", "f", error), re.sub(r"_cmsig$", "_m", error)]  # EAZY's and 2MASS's
+    stems += [re.sub(r"(?i)err(or)?", word, error, count=1) for word in ("mag", "flux")]
     return [stem for stem in stems if stem != error]
 
 

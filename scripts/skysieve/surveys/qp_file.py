@@ -14,7 +14,7 @@ from skysieve.core.parallel import ordered_map
 from skysieve.surveys.pieces import Part, Pieces
 
 BLOCK_ROWS = 8192
-FEWEST_STEPS, MOST_STEPS = 200, 1000
+FEWEST_STEPS, MOST_STEPS = 500, 1500
 OWN_COLUMNS = {"mode": "zmode", "median": "zmedian", "odds": "odds"}  # under RAIL's names
 
 

@@ -21,7 +21,9 @@ from skysieve.tasks.value_metrics import OF_REDSHIFTS, redshift_error
 SURVEY_ROWS, LABELLED_ROWS, CELLS = 50_000, 30_000, 50
 FEWEST_LABELLED = 10  # in a bin, as their weights count them
 SIGMAS = 2.0
-# Under a shift, every density may be off by this share of its width, and more as the survey is more unlike.
+# Every density may be off by a share of its width: since the champion is not the models of the folds, whose misses
+# are known; and under a shift, the more as the survey is more unlike.
+OWN_DOUBT = 0.04
 LEAST_DOUBT, DOUBT_BY_AUC, DOUBT_BY_UNKNOWN = 0.05, 0.8, 2.0
 FOLD_PENALTY = 0.04  # the models of the folds saw fewer rows than the champion, and err a little more
 
@@ -74,7 +76,7 @@ class Redshifts:
 
     def _doubt(self, share: Array) -> float:
         if not self.comparison.is_shifted:
-            return 0.0
+            return OWN_DOUBT
         return LEAST_DOUBT + DOUBT_BY_AUC * (self.comparison.auc - 0.5) + DOUBT_BY_UNKNOWN * float(share @ self.unknown)
 
     @cached_property
@@ -114,11 +116,8 @@ class Redshifts:
         if not (has_labelled := own.any() and 1 / (own @ own) >= FEWEST_LABELLED):
             own, doubt = 0 * own, max(doubt, 1.0)
         value, lo, hi = self._range(share, own, measure)
-        if doubt:
-            moved = (
-                np.array([share @ self._moved(sign * doubt, share) @ measure for sign in (-1, -0.5, 0.5, 1)]) - value
-            )
-            lo, hi = lo + moved.min(axis=0).clip(max=0), hi + moved.max(axis=0).clip(0)
+        moved = np.array([share @ self._moved(sign * doubt, share) @ measure for sign in (-1, -0.5, 0.5, 1)]) - value
+        lo, hi = lo + moved.min(axis=0).clip(max=0), hi + moved.max(axis=0).clip(0)
         hi[:-1] += 3 * (share @ share) / self.scale  # a few objects can be anywhere
         found = {"": value, "_lo": lo.clip(0), "_hi": hi, "_labelled": own @ self._truth @ measure}
         known = {end: each if share.any() else each * np.nan for end, each in found.items()}
