@@ -22,6 +22,7 @@ from skysieve.tasks.blend import Blend
 from skysieve.tasks.task import Labels, Prediction, Rule, Task
 
 BLOCK_ROWS = 32_768
+DENSITY_ROWS = 4096  # a density is some hundred numbers, so only a few are held at a time
 
 
 def spread(column: Array | Labels, scored: Array | None) -> pa.Array:
@@ -122,6 +123,13 @@ class Champion:
         selected = {label: scores[:, label] >= point["threshold"] for label, point in points.items()}
         return self.task.columns(prediction, chosen) | self.task.selections(selected)
 
+    def _columns(self, X: Array, withheld: Array, fraction: float | None) -> dict[str, Any]:
+        if not self.task.pools_densities or len(X) <= DENSITY_ROWS:
+            return self.decided(self.routed(X, withheld), fraction)
+        blocks = (slice(start, start + DENSITY_ROWS) for start in range(0, len(X), DENSITY_ROWS))
+        parts = [self._columns(X[rows], withheld[rows], fraction) for rows in blocks]
+        return {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
+
     @cached_property
     def units(self) -> Array:
         """What each column of the matrix is divided by, so that single precision can hold it."""
@@ -153,7 +161,7 @@ class Champion:
         """A row for each input row. One that cannot be scored gets nulls and a reason. `unwanted` are marked."""
         (X, lacking), scored = rows.usable(), rows.scored
         unwanted = np.broadcast_to(unwanted, len(rows.X))
-        found = self.decided(self.predict(X, lacking, absent), fraction)
+        found = self._columns(X, self.withheld(lacking, absent), fraction)
         outside = self.coverage.excludes(self.recipe.measures(X))
         found["outside_training"] = outside | (unwanted if scored is None else unwanted[scored])
         result = {name: spread(column, scored) for name, column in found.items()} | {"reason": rows.reason}

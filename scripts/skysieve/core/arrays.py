@@ -11,7 +11,9 @@ Array: TypeAlias = NDArray[Any]
 
 def in_blocks(function: Callable[[Array], Array], X: Array, rows: int) -> Array:
     """Apply a row-wise function to blocks small enough for the processor's cache."""
-    return np.concatenate([function(X[start : start + rows]) for start in range(0, max(len(X), 1), rows)])
+    if len(X) <= rows:
+        return function(X)
+    return np.concatenate([function(X[start : start + rows]) for start in range(0, len(X), rows)])
 
 
 def evenly(n: int, most: int) -> Array:

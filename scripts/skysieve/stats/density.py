@@ -5,12 +5,13 @@ than Gaussians. `components` is always rows x (weight, centre, log width) for ea
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from skysieve.core.arrays import Array, in_blocks
 
-BLOCK_ROWS = 8192
+BLOCK_ROWS = 4096
 TOLERANCE = 2e-5  # of a quantile, in the log-odds of its level
 MOST_STEPS = 40
 
@@ -56,8 +57,14 @@ class _Curves:
     steepness: Array
     start: Array  # of each row: what is added to the sum of the components' steps
 
-    def __getitem__(self, rows: Array | slice) -> "_Curves":
-        return _Curves(self.half_weight[:, rows], self.centre[:, rows], self.steepness[:, rows], self.start[rows])
+    def __getitem__(self, rows: Array) -> "_Curves":
+        """Plain indexing would lay them out row by row, which makes every sum slow."""
+        return _Curves(*(each.take(rows, -1) for each in (self.half_weight, self.centre, self.steepness, self.start)))
+
+    @cached_property
+    def _top(self) -> Array:
+        """Each component's density at its centre."""
+        return self.steepness * self.half_weight
 
     def _steps(self, x: Array) -> Array:
         steps = x.astype(np.float32, copy=False) - self.centre
@@ -66,12 +73,10 @@ class _Curves:
 
     def _slope(self, steps: Array) -> Array:
         np.subtract(1, np.square(steps, out=steps), out=steps)
-        steps *= self.steepness
-        steps *= self.half_weight
-        return steps.sum(axis=0)
+        return np.einsum("cr,cr->r", steps, self._top)
 
     def _height(self, steps: Array) -> Array:
-        return (steps * self.half_weight).sum(axis=0) + self.start
+        return np.einsum("cr,cr->r", steps, self.half_weight) + self.start
 
     def pdf(self, x: Array) -> Array:
         return self._slope(self._steps(x))
@@ -97,7 +102,7 @@ class _Curves:
             # A step's error is about the square of the miss before it.
             if not len(left := np.flatnonzero((miss * miss > TOLERANCE) | ~is_inside & (high - low > TOLERANCE))):
                 break
-            if len(left) < len(rows):
+            if 2 * len(left) < len(rows):
                 rows, own, x, low, high = rows[left], own[left], x[left], low[left], high[left]
         return found, slopes
 
@@ -152,11 +157,12 @@ class _Block:
     def _has_one_shape(self) -> bool:
         """As the rows have that were given their widths by one `Scatter`."""
         parts = self.curves.half_weight, self.curves.centre, self.curves.steepness
-        return all(np.allclose(each, each[:, :1], 1e-6, 1e-6) for each in parts)
+        return all(np.allclose(each[:, :rows], each[:, :1], 1e-6, 1e-6) for rows in (8, None) for each in parts)
 
     def quantiles(self, levels: Sequence[float]) -> Array:
-        rows = slice(1) if self._has_one_shape() else slice(None)
-        x, slope = self.curves[rows].quantiles(levels, self.low[rows], self.high[rows]).transpose(1, 0, 2)
+        rows = np.arange(len(self.low))[: 1 if self._has_one_shape() else None]
+        curves = self.curves if len(rows) == len(self.low) else self.curves[rows]
+        x, slope = curves.quantiles(levels, self.low[rows], self.high[rows]).transpose(1, 0, 2)
         return np.array([x * self.unit + self.origin, slope / self.unit]).transpose(2, 0, 1)
 
 

@@ -19,6 +19,7 @@ from skysieve.tasks.scorer import Scorer, with_intervals
 from skysieve.tasks.value_metrics import OF_REDSHIFTS, redshift_error
 
 SURVEY_ROWS, LABELLED_ROWS, CELLS = 50_000, 30_000, 50
+MOVED_ROWS = 5000
 FEWEST_LABELLED = 10  # in a bin, as their weights count them
 SIGMAS = 2.0
 # Every density may be off by a share of its width: since the champion is not the models of the folds, whose misses
@@ -59,7 +60,7 @@ class Redshifts:
         own, self.labelled_rows = slice(SURVEY_ROWS), evenly(len(reference.y), LABELLED_ROWS)
         self.survey = _Rows(champion.routed(sample.X[own], sample.withheld[own]), weight[own], self.edges)
         self.scale = scored / len(self.survey.fit)
-        self.unknown = comparison.unknown[own] & comparison.is_shifted
+        self.unknown = comparison.unknown[own] if comparison.is_shifted else np.zeros(len(self.survey.fit), bool)
         towards = reference.weight * np.minimum(self._odds(weight), MOST_WEIGHT)
         prediction = self.task.prediction(reference.values[self.labelled_rows])
         self.labelled = _Rows(prediction, towards[self.labelled_rows], self.edges)
@@ -116,7 +117,7 @@ class Redshifts:
         if not (has_labelled := own.any() and 1 / (own @ own) >= FEWEST_LABELLED):
             own, doubt = 0 * own, max(doubt, 1.0)
         value, lo, hi = self._range(share, own, measure)
-        moved = np.array([share @ self._moved(sign * doubt, share) @ measure for sign in (-1, -0.5, 0.5, 1)]) - value
+        moved = self._changes(doubt, share) @ measure
         lo, hi = lo + moved.min(axis=0).clip(max=0), hi + moved.max(axis=0).clip(0)
         hi[:-1] += 3 * (share @ share) / self.scale  # a few objects can be anywhere
         found = {"": value, "_lo": lo.clip(0), "_hi": hi, "_labelled": own @ self._truth @ measure}
@@ -126,10 +127,11 @@ class Redshifts:
             f"mean{end}": float(each[-1]) for end, each in known.items()
         }
 
-    def _moved(self, widths: float, share: Array) -> Array:
-        cells, rows = np.zeros_like(self.survey.cells), np.flatnonzero(share)
-        cells[rows] = _Rows(self.survey.prediction[rows], share[rows], self.edges).moved(widths)
-        return cells
+    def _changes(self, doubt: float, share: Array) -> Array:
+        """Moves x cells: what the stack gains if all of its densities are off by up to `doubt` widths."""
+        rows = np.flatnonzero(share)[:MOVED_ROWS]
+        some = _Rows(self.survey.prediction[rows], _shares(share[rows]), self.edges)
+        return np.array([some.weight @ (some.moved(sign * doubt) - some.cells) for sign in (-1, -0.5, 0.5, 1)])
 
     def _foreseen(self) -> dict[str, Array]:
         """What the survey's own densities expect, in each of some imagined surveys."""
