@@ -36,7 +36,7 @@ def test_densities_have_two_peaks_where_the_truth_has_and_nothing_below_0():
     far = p[:, grid > 1.2].sum(axis=1) * 0.0025
     assert far[0] < 0.01 and 0.02 < far[1] < 0.3 and np.isnan(p[3]).all() and not p[:3, grid < 0].any()
     np.testing.assert_allclose(np.trapezoid(p[:3], grid), 1, atol=0.05)
-    assert scored["odds"][0] > 0.9 > scored["odds"][1] and (scored[["prediction", "lo95", "mode"]][:3] >= 0).all(
+    assert scored["odds"][0] > 0.95 > scored["odds"][1] and (scored[["prediction", "lo95", "mode"]][:3] >= 0).all(
         axis=None
     )
     assert scored["mode"][:2].tolist() == pytest.approx([0.5, 0.5], abs=0.03)
