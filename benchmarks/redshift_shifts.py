@@ -49,7 +49,7 @@ def judge(scored, stated, cells, edges):
         "outlier_fraction": np.average(np.abs(error) > stated["outlier_cut"], weights=weight),
     }
     found = {name: stated[f"{name}_lo"] <= value <= stated[f"{name}_hi"] for name, value in truth.items()}
-    found |= {"scatter ratio": stated["sigma_mad_hi"] / stated["sigma_mad_lo"]}
+    found |= {"scatter width": (stated["sigma_mad_hi"] - stated["sigma_mad_lo"]) / truth["sigma_mad"]}
     means, held = [], []
     for own, low, high in zip(stated["bins"], [0, *edges[:-1]], [np.inf, *edges[1:]], strict=True):
         if (inside := weight * (fit >= low) * (fit < high)).any():
@@ -83,7 +83,7 @@ def _run(folder, labelled, surveys):
 def summarise(found):
     for kind, rows in [*found.groupby("kind", sort=False), ("all", found)]:
         held = ", ".join(f"{name} {rows[name].mean():.0%}" for name in ("sigma_mad", "outlier_fraction", "mean", "n"))
-        widths = f"mean z {rows['mean width'].median():.4f} (1 + z), scatter x {rows['scatter ratio'].median():.2f}"
+        widths = f"mean z {rows['mean width'].median():.4f} (1 + z), scatter {rows['scatter width'].median():.0%}"
         show(f"{kind} ({len(rows)})", f"held: {held}; widths: {widths}")
 
 

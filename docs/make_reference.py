@@ -10,7 +10,16 @@ from skysieve.config.models import MODELS
 
 PAGE = Path(__file__).with_name("configuration.md")
 SCHEMA = Path(__file__).parents[1] / "resources/config.schema.json"
-SECTIONS = (keys.Config, keys.Study, keys.Source, keys.Split, keys.OperatingPoint, keys.Survey, keys.ModelEntry)
+SECTIONS = (
+    keys.Config,
+    keys.Study,
+    keys.Source,
+    keys.Match,
+    keys.Split,
+    keys.OperatingPoint,
+    keys.Survey,
+    keys.ModelEntry,
+)
 OPENING = """# Configuration
 
 <!-- Written by docs/make_reference.py. Edit scripts/skysieve/config/keys.py, and run that. -->

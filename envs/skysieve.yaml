@@ -18,6 +18,7 @@ dependencies:
   - pyarrow>=20
   - pydantic>=2.10,<3
   - pygments>=2.17,<3
+  - pyvo>=1.7,<2
   - pyyaml>=6,<7
   - requests>=2.31,<3
   - scikit-learn>=1.8,<2

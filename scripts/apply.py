@@ -4,9 +4,7 @@ from skysieve.stages.job import job
 
 with job(snakemake, ApplySpec) as (spec, folder, journal):
     from skysieve.stages.apply import apply
-    from skysieve.stages.fetch import on_disk
 
-    settings, target = snakemake.config, folder.tile(snakemake.wildcards.survey).with_suffix("")
-    spec = spec.model_copy(update={"file": on_disk(spec.file, settings["addresses"], settings["data_dirs"], target)})
-    if account := apply(spec, folder, snakemake.threads):  # `join` logs a survey of several files, once
+    account, journal.seen = apply(spec, folder, snakemake.threads)
+    if account:  # `join` logs a survey of several jobs, once
         log_survey(journal, account)

@@ -10,6 +10,7 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,11 +24,13 @@ import skysieve
 from skysieve.catalogues.simulate import simulated_survey
 from skysieve.config.specs import Files
 from skysieve.config.studies import resolve
+from skysieve.core.addresses import hand_on
 from skysieve.stages.apply import apply
 from skysieve.stages.evaluate import evaluate
-from skysieve.stages.fetch import fetch
+from skysieve.stages.fetch import download_all, fetch
 from skysieve.stages.fit import fit
 from skysieve.stages.join import join
+from skysieve.stages.match import match
 from skysieve.stages.plot import plot
 from skysieve.stages.report import write_report
 from skysieve.stages.split import prepare, split
@@ -65,14 +68,21 @@ def dataset(**study):
     return prepare(jobs.split.spec, Files(data=jobs.fetch.spec.data, test_data=jobs.fetch.spec.test_data))
 
 
+def run_jobs(jobs, folder, workers=1):
+    stages = {"download": lambda spec, _: download_all(spec, []), "match": match, "join": join}
+    for (rule, _), job in jobs.items():
+        stages.get(rule, partial(apply, workers=workers))(job.spec, folder)
+
+
 def run_stages(name="study", data_dirs=(), **study):
     """Fetch to evaluate. Returns the folder, the summary and the leaderboard."""
     jobs = StudyJobs(name, study_spec(**study))
-    folder, sources = jobs.folder, jobs.keys.sources
+    folder = jobs.folder
     shutil.rmtree(folder.work, ignore_errors=True)
-    addresses = {each.sha256: each.url for each in sources if each.url}
-    fetch(jobs.fetch.spec, addresses, data_dirs, folder.fetched)
-    split(jobs.split.spec, folder.fetched, folder.dataset)
+    hand_on(jobs.keys.addresses)
+    fetch(jobs.fetch.spec, data_dirs, folder.fetched)
+    run_jobs(jobs.gathering.jobs, folder)
+    split(jobs.split.spec, folder.dataset)
     for part, job in jobs.fits.items():
         fit(job.spec, folder.dataset, folder.fit(part), 1)
     evaluate(jobs.evaluate.spec, folder)
@@ -101,11 +111,8 @@ class Study:
     def score(self, data, workers=1, **survey):
         """The scored table, if it is Parquet, and its account."""
         jobs = StudyJobs("study", study_spec(**self.config, apply_to={"v": {"data": _saved(data)} | survey}))
-        for (rule, _), job in jobs.scoring("v").items():
-            if rule == "apply":
-                apply(job.spec, self.folder, workers)
-            else:
-                join(job.spec, self.folder)
+        hand_on(jobs.keys.addresses)
+        run_jobs(jobs.survey("v").jobs, self.folder, workers)
         out = jobs.scored("v")
         return pq.read_table(out) if out.suffix == ".parquet" else out, json.loads(Path(f"{out}.json").read_text())
 

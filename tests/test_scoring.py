@@ -26,7 +26,7 @@ def model(built):
 
 def score(model, path, out="out.parquet", keep=(), fraction=None, workers=1):
     finish = {"out": out, "positive_fraction": fraction}
-    apply(ApplySpec(file={"path": path}, piece="piece.arrow", keep=keep, finish=finish), model, workers)
+    apply(ApplySpec(packs=[[{"path": path}]], store="packs", keep=keep, finish=finish), model, workers)
     return json.loads(Path(f"{out}.json").read_text())
 
 
@@ -121,11 +121,12 @@ def test_the_registered_model_gives_what_apply_wrote(project):
     pd.testing.assert_frame_equal(again, written.drop(columns="id"))
 
 
-def test_several_files_are_several_jobs_joined_in_order(project):
+def test_several_jobs_are_joined_in_order(project):
     frame = pd.read_parquet(project.path / "survey.parquet")
     frame[:100].to_parquet(project.path / "part {1}.parquet")
     frame[100:].to_csv(project.path / "part 2.csv", index=False)
     project.study["apply_to"]["parts"] = {"data": ["part {*", "part 2.csv"], "keep": ["id"], "format": "csv"}
+    project.study["apply_to"]["parts"]["job_mb"] = 0.1
     assert project.run().stdout.count("rule apply:") == 2
     joined = pd.read_csv(project.path / "results/small/scored/parts.csv")
     whole = pd.read_parquet(project.path / "results/small/scored/survey.parquet")

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from skysieve.catalogues.formats import open_catalogue
+from skysieve.catalogues.folders import files_of
 from skysieve.catalogues.memory import as_source
+from skysieve.catalogues.opening import open_files
 from skysieve.champion.champion import Champion
 from skysieve.champion.explanation import explain
 from skysieve.champion.stored import data_of, read_champion
@@ -59,7 +60,7 @@ class Model:
     def _scoring(self, table: Any, units: Mapping[str, str] | None, **options: Any) -> Scoring:
         keys = checked(ApplyKeys, options | {"units": units or {}})
         if isinstance(table, str | os.PathLike):
-            source = open_catalogue(Path(table).expanduser(), needs=needs_of(keys, self.columns))
+            source = open_files(files_of(os.fspath(table)), needs=needs_of(keys, self.columns))
         else:
             source = as_source(table)
         return Scoring(self._champion, source, keys)

@@ -16,11 +16,17 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help="write a starter config for a catalogue")
-    init.add_argument("catalogue", type=Path)
+    init.add_argument("catalogue", type=Path, help="a file or a folder")
     init.add_argument("--target", required=True, help="the column of labels, or of values to fit")
     init.add_argument("--positive", help="the label to find, against all the others")
     init.add_argument("--columns", nargs="+", metavar="NAME", help="names, for a file with no usable header")
     init.add_argument("--table", help="its name or number, in a file of several unlike tables")
+    init.add_argument(
+        "--match", nargs="+", type=Path, default=[], metavar="CATALOGUE", help="to take more columns from"
+    )
+    how = init.add_mutually_exclusive_group()
+    how.add_argument("--radius", type=float, default=1.0, help="of the match, in arcseconds; default: 1")
+    how.add_argument("--key", help="the column to match by, instead of the position")
     init.add_argument("--output", type=Path, default=Path("config.yaml"), help="default: config.yaml")
     commands.add_parser("run", help="run the workflow in this folder; the arguments go to snakemake")
     ui = commands.add_parser("ui", help="browse the runs in MLflow")
@@ -46,10 +52,18 @@ def main() -> None:
     options = _parser().parse_args()
     try:
         if options.command == "init":
+            from skysieve.starter.joining import match_entries
             from skysieve.starter.writing import write_starter
 
+            match = match_entries(options.match, options.radius, options.key)
             write_starter(
-                options.catalogue, options.target, options.positive, options.columns, options.output, options.table
+                options.catalogue,
+                options.target,
+                options.positive,
+                options.columns,
+                options.output,
+                options.table,
+                match,
             )
         else:
             from skysieve.tracking.ui import serve

@@ -1,4 +1,4 @@
-"""Text formats that describe their own columns: VOTable, ECSV, IPAC, SExtractor. astropy reads them whole."""
+"""Text formats that describe their own columns: VOTable, IPAC, SExtractor. astropy reads them whole."""
 
 import io
 import re
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from skysieve.catalogues.records import scalar_columns, to_arrow
-from skysieve.catalogues.sniff import CUT_SHORT, split
+from skysieve.catalogues.sniff import CUT_SHORT
 from skysieve.catalogues.source import BATCH_ROWS, Batch, Source, cut_short, open_bytes
 from skysieve.core.errors import SieveError
 
@@ -72,18 +72,3 @@ def open_ascii(form: str, path: Path) -> list[Source]:
     from astropy.io import ascii
 
     return [from_table(path, ascii.read(lines_of(path), format=form, guess=False))]
-
-
-def open_ecsv(path: Path) -> list[Source]:
-    from astropy.io import ascii
-
-    lines = lines_of(path)
-    names = next((at for at, line in enumerate(lines) if not line.lstrip().startswith("#")), len(lines) - 1)
-    separator = "," if any(re.match(r"# delimiter: ['\"]?,", line) for line in lines[:names]) else " "
-    # astropy writes text that starts with # bare, and would then skip that row as a comment.
-    for at in range(names + 1, len(lines)):
-        if lines[at][0] == "#" and len(split(lines[at], separator)) == len(split(lines[names], separator)):
-            first, cut, rest = lines[at].partition(separator)
-            lines[at] = f'"{first}"{cut}{rest}'
-    gaps = [("", "0"), ("null", "0")]  # Gaia's bulk files spell a gap as null
-    return [from_table(path, ascii.read(lines, format="ecsv", guess=False, fill_values=gaps))]

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from skysieve.catalogues.cells import is_text
+from skysieve.catalogues.described_writers import About
 from skysieve.catalogues.source import BATCH_ROWS
 from skysieve.core.errors import SieveError
 
@@ -67,7 +68,11 @@ def check_names(names: list[str]) -> None:
         raise SieveError(f"FITS cannot hold a column named '{odd[0]}'. Use `format: parquet`.")
 
 
-def parquet_to_fits(staged: Path, path: Path) -> None:
+def _in_ascii(value: Any) -> Any:
+    return value.encode("unicode_escape").decode() if isinstance(value, str) else value
+
+
+def parquet_to_fits(staged: Path, path: Path, about: About) -> None:
     from astropy.io import fits
 
     file = pq.ParquetFile(staged, pre_buffer=False)
@@ -84,7 +89,10 @@ def parquet_to_fits(staged: Path, path: Path) -> None:
     ]
     for name in hidden:
         columns[f"{name}.mask"] = name, {"format": "L"}, lambda c: np.where(c.is_null(), ord("T"), ord("F"))
-    hdu = fits.BinTableHDU.from_columns([fits.Column(title, **form) for title, (_, form, _) in columns.items()])
+    hdu = fits.BinTableHDU.from_columns(
+        [fits.Column(title, unit=_in_ascii(about.units.get(title)), **form) for title, (_, form, _) in columns.items()]
+    )
+    hdu.header.update({key: _in_ascii(value) for key, value in about.facts.items()})
     hdu.header["NAXIS2"] = file.metadata.num_rows
     for comment in _mask_comments(hidden) if hidden else ():
         hdu.header.add_comment(comment)

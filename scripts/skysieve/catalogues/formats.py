@@ -10,6 +10,7 @@ from skysieve.catalogues import binary, described, readme
 from skysieve.catalogues.cds import open_cds
 from skysieve.catalogues.cells import NUMBER
 from skysieve.catalogues.delimited import open_delimited
+from skysieve.catalogues.ecsv import open_ecsv
 from skysieve.catalogues.fits import open_fits
 from skysieve.catalogues.hdf5 import open_hdf5
 from skysieve.catalogues.masks import with_side_masks
@@ -34,7 +35,7 @@ FORMATS: list[tuple[bytes, Callable[[Path], list[Source]]]] = [
     (rb"\xff\xfe|\xfe\xff|[^\0]{0,999}\0", partial(_refuse, "UTF-16 text or an unknown binary format")),
     (rb"(?is)\s*<.*<(\w+:)?VOTABLE|\s*<(\w+:)?VOTABLE", described.open_votable),
     (rb"(?i)\s*<(!doctype )?html", partial(_refuse, "a web page")),
-    (rb"\s*# %ECSV", described.open_ecsv),
+    (rb"\s*# %ECSV", open_ecsv),
     (rb"(?is)(?!#)(.*?[\r\n])?Byte-by-byte Description", open_cds),
     (
         rb"(\\[^\r\n]*+|\s++)*+\|[^\r\n]*\|\s*[\r\n](\|[^\r\n]*\s*[\r\n]){0,3}( |\Z)",
@@ -68,6 +69,13 @@ def _tables(path: Path, columns: Sequence[str] | None) -> list[Source]:
     return [open_delimited(path, columns)]
 
 
+def tables_in(path: Path, columns: Sequence[str] | None) -> list[Source]:
+    try:
+        return [with_side_masks(each) for each in _tables(path, columns)]
+    except READ_ERRORS as error:
+        raise unreadable(path, error) from error
+
+
 def open_catalogue(
     path: Path, columns: Sequence[str] | None = None, table: str | int | None = None, needs: Needs = bool
 ) -> Source:
@@ -75,8 +83,4 @@ def open_catalogue(
     `columns` names the columns of a text file whose header is missing or wrong. In a file of several tables,
     `table` names one; otherwise it is the one that meets `needs`.
     """
-    try:
-        tables = _tables(path, columns)
-    except READ_ERRORS as error:
-        raise unreadable(path, error) from error
-    return choose([with_side_masks(each) for each in tables], table, needs)
+    return choose(tables_in(path, columns), table, needs)

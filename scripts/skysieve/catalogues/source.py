@@ -32,11 +32,12 @@ class Source:
     coordinates: set[str] = field(default_factory=set)  # the columns that the file declares as times or places
     title: str = ""  # of this table, in a file that can hold several
     doubts: Counter[str] = field(default_factory=Counter)  # lines of the last reading that may or may not be rows
+    unlisted: Sequence[str] = ()  # more names that it answers to
 
     def find(self, name: str) -> str | None:
         """The column of that name. Letter case matters only where it tells two columns apart."""
-        matches = [each for each in self.names if each == name.strip()]
-        matches = matches or [each for each in self.names if each.casefold() == name.strip().casefold()]
+        known, name = [*self.names, *self.unlisted], name.strip()
+        matches = [name] * known.count(name) or [each for each in known if each.casefold() == name.casefold()]
         if len(matches) > 1:
             raise SieveError(f"{self.path} has several columns that '{name}' could mean: {listing(matches)}.")
         return matches[0] if matches else None

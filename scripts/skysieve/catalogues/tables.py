@@ -13,12 +13,15 @@ def having(names: Sequence[str]) -> Needs:
     return lambda table: list(map(table.column, names))
 
 
-def _end_to_end(parts: list[Source]) -> Source:
+def under_names(source: Source, names: Sequence[str]) -> Iterator[Batch]:
+    """Its own may be in another letter case."""
+    own = {name: source.column(name) for name in names}
+    return ({name: batch[own[name]] for name in names} for batch in source.batches(list(own.values())))
+
+
+def end_to_end(parts: list[Source]) -> Source:
     def read(names: Sequence[str]) -> Iterator[Batch]:
-        for part in parts:
-            own = {name: part.column(name) for name in names}
-            for batch in part.batches(list(own.values())):
-                yield {name: batch[own[name]] for name in names}
+        return (batch for part in parts for batch in under_names(part, names))
 
     return replace(parts[0], read=read, rows=sum(part.rows or 0 for part in parts)) if parts[1:] else parts[0]
 
@@ -56,4 +59,4 @@ def choose(tables: list[Source], wanted: str | int | None, needs: Needs) -> Sour
             f"{path} has several unlike tables with these columns: {listing(rivals)}. Choose one by its name or "
             f"number, as in `data: {{path: {path}, table: {tables.index(able[0][0]) + 1}}}` (for init, --table)."
         )
-    return _end_to_end(able[0])
+    return end_to_end(able[0])

@@ -65,6 +65,7 @@ class SurveyColumns:
         self.lacking = [name for name in optional if not source.find(name)]
         self.names = {name: own for name in (*needed, *optional) if (own := source.find(name))}
         declared = declared_units(source, keys.units)
+        self.kept_units = {name: declared[name] for name in self.keep if name in declared}
         found = {name: converter(source, own, declared.get(own), units.get(name)) for name, own in self.names.items()}
         self.converters = {name: each for name, each in found.items() if each}
 
@@ -87,11 +88,14 @@ class Scoring:
         self.columns = SurveyColumns(source, keys, recipe.inputs, recipe.optional, recipe.units)
         self.totals, self.reasons, self.lacked = Counter[str](), Counter[str](), Counter[str]()
 
+    @property
+    def needed(self) -> list[str]:
+        return [*self.columns.names.values(), *self.columns.keep]
+
     def batches(self) -> Iterator[Batch]:
         """A table with no rows still gives one, so that its result has its columns."""
-        names = [*self.columns.names.values(), *self.columns.keep]
-        batches = self.source.batches(names)
-        yield next(batches, dict.fromkeys(names, pa.nulls(0)))
+        batches = self.source.batches(self.needed)
+        yield next(batches, dict.fromkeys(self.needed, pa.nulls(0)))
         yield from batches
 
     def cells(self, batch: Batch) -> SurveyCells:
@@ -131,16 +135,17 @@ class Scoring:
         except Misfit:
             return consume(self._tables(sampled=False))
 
-    def account(self) -> dict[str, Any]:
+    def account(self, parts: Sequence[Source]) -> dict[str, Any]:
         lacking = [
             f"The survey has no column '{name}', so `where` was not checked on it." for name in self.columns.lacking
         ]
         return {
-            "sources": [str(self.source.path)],
+            "sources": [str(each.path) for each in parts],
             **self.totals,
             "not_scored": self.reasons,
             "missing": dict(self.lacked.most_common()),
             "absent": self.columns.absent,
             "simulated": self.champion.simulated,
-            "warnings": lacking + self.source.remarks(),
+            "warnings": lacking + [remark for each in parts for remark in each.remarks()],
+            "units": self.columns.kept_units,
         }

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from skysieve.core.limits import MAX_BINS, MAX_FEATURES, MAX_FOLLOW_UP
+from skysieve.core.errors import redact
+from skysieve.core.limits import MAX_BINS, MAX_FEATURES, MAX_FOLLOW_UP, MAX_RADIUS
 from skysieve.core.spreadsheet import PLAIN_NUMBER
 
 MAIN_SET = "features"  # its name among the `feature_sets`
@@ -72,16 +73,24 @@ class Section(BaseModel):
 
 
 class Source(Section):
-    """A source: in `data` or `test_data`"""
+    """A source: in any `data`, or in `test_data`"""
 
     path: str | None = None
-    """A path or a glob."""
+    """A path, a glob or a folder."""
     table: Name | None = None
     """Its name or number (from 1), in a FITS, VOTable or HDF5 file of several unlike tables."""
     url: str | None = Field(None, pattern="^https?://")
     """An http or https address."""
     sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$")
     """The checksum of the file at `url`."""
+    tap: str | None = Field(None, pattern="^https?://")
+    """The address of an archive's TAP service."""
+    query: str | None = None
+    """What to ask it, in ADQL."""
+    timeout: float = Field(3600, gt=0)
+    """How many seconds to wait for its answer."""
+    token_from: str | None = None
+    """The environment variable that holds its access token."""
     astroml: str | None = None
     """An astroML loader, such as `fetch_sdss_specgals`."""
     start: Whole = Field(0, ge=0)
@@ -93,15 +102,25 @@ class Source(Section):
     seed: Whole = Field(0, ge=0)
     """The simulated survey's seed."""
 
+    @property
+    def address(self) -> str | None:
+        return self.url or self.tap
+
+    @property
+    def identity(self) -> str:
+        """Of an address: the same with its credentials and without."""
+        return self.sha256 or redact(str(self.tap))
+
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        for key, partner in (("url", "sha256"), ("sha256", "url"), ("start", "astroml"), ("seed", "simulated")):
+        partners = {"url": "sha256", "sha256": "url", "tap": "query", "query": "tap", "token_from": "tap"}
+        for key, partner in (partners | {"start": "astroml", "seed": "simulated"}).items():
             if getattr(self, key) and not getattr(self, partner):
                 raise ValueError(f"`{key}` needs `{partner}`.")
         if self.step > 1 and not self.astroml:
             raise ValueError("`step` needs `astroml`.")
-        if sum(map(bool, (self.path, self.url, self.astroml, self.simulated))) != 1:
-            raise ValueError("A source takes only one of path, url, astroml and simulated.")
+        if sum(map(bool, (self.path, self.url, self.tap, self.astroml, self.simulated))) != 1:
+            raise ValueError("A source takes only one of path, url, tap, astroml and simulated.")
         return self
 
 
@@ -155,6 +174,38 @@ class FileKeys(Section):
     """Units by column, where the files declare none or wrong ones, such as `{flux: mJy}`."""
 
 
+class PlaceKeys(FileKeys):
+    position: Annotated[list[Name], Field(min_length=2, max_length=2)] | None = None
+    """The columns of right ascension and declination to match by. By default they are found by UCD or usual name."""
+
+
+class MatchKeys(PlaceKeys):
+    radius: Annotated[float, Field(gt=0, le=MAX_RADIUS)] | None = None
+    """Match by position, within so many arcseconds, up to 3,600."""
+    key: (
+        Annotated[list[Name], Field(min_length=1, max_length=2), BeforeValidator(_listed, Name | list[Name])] | None
+    ) = None
+    """Match by this column instead. If the two catalogues name it differently, write `[ours, theirs]`."""
+
+
+class Match(MatchKeys):
+    """A catalogue to take columns from: `match.<name>`"""
+
+    data: Sources
+    """A path, a glob, a folder, a source with `path`, `url` or `tap`, or a list of these."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if bool(self.radius) == bool(self.key):
+            raise ValueError("It takes either `radius`, in arcseconds, or `key`.")
+        return self
+
+
+class Matching(PlaceKeys):
+    match: dict[str, Match] = {}
+    """Catalogues to take more columns from, by name and in this order (below)."""
+
+
 class ApplyKeys(FileKeys):
     keep: list[Name] = []
     """Columns copied to the output."""
@@ -165,14 +216,19 @@ class ApplyKeys(FileKeys):
     """The share of positives in this catalogue, if you know it. By default it is estimated."""
 
 
-class Survey(ApplyKeys):
+class Survey(Matching, ApplyKeys):
     """A catalogue to score: `apply_to.<name>`"""
 
     data: Sources
-    """A path, a glob, a source with `path` or `url`, or a list of these. Each file is a job, and the results are
-    joined in order."""
+    """A path, a glob, a folder, a source with `path`, `url` or `tap`, or a list of these."""
+    where: str | None = None
+    """A row filter. Only the rows that pass it are scored and written."""
     format: str = "parquet"
-    """`parquet`, `fits` or `csv`."""
+    """`parquet`, `fits`, `csv`, `ecsv` or `votable`."""
+    part_rows: Annotated[Count | None, Optional] = None
+    """Write the scored table as a folder of parts, each of so many rows."""
+    job_mb: float = Field(500, gt=0)
+    """Deal the tiles to jobs of about so many megabytes. The results are the same."""
     follow_up: Annotated[Annotated[Whole, Field(ge=20, le=MAX_FOLLOW_UP)] | None, Optional] = None
     """Write a list of this many objects to check, from 20 to 100,000."""
     verified: Annotated[str | None, Optional] = None
@@ -289,11 +345,11 @@ Entries = Annotated[
 ]
 
 
-class Study(ChoiceKeys, SplitKeys):
+class Study(Matching, ChoiceKeys, SplitKeys):
     """A study: `studies.<name>`"""
 
     data: Sources
-    """A path, a glob, the name of an astroML loader, a source (below), or a list of these."""
+    """A path, a glob, a folder, the name of an astroML loader, a source (below), or a list of these."""
     test_data: Sources | None = None
     """Test rows from other files instead of a split, in the same forms as `data`."""
     n_features: Counts | None = None
@@ -307,6 +363,17 @@ class Study(ChoiceKeys, SplitKeys):
     @property
     def sources(self) -> list[Source]:
         return self.data + (self.test_data or [])
+
+    @property
+    def other_sources(self) -> list[Source]:
+        """Of its surveys, and of all that is matched."""
+        surveys = list(self.apply_to.values())
+        matches = [each for side in (self, *surveys) for each in side.match.values()]
+        return [source for data in [each.data for each in surveys] + [each.data for each in matches] for source in data]
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        return {each.identity: each.address for each in self.sources + self.other_sources if each.address}
 
 
 class Config(Section):

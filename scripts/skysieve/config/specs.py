@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from skysieve.config.grid import Grid
-from skysieve.config.keys import ApplyKeys, ChoiceKeys, FileKeys, Section, Source, SplitKeys
+from skysieve.config.keys import ApplyKeys, ChoiceKeys, FileKeys, MatchKeys, PlaceKeys, Section, Source, SplitKeys
+from skysieve.core.files import text_digest, write_text
+
+Key = int | str | None
 
 
 class Spec(Section):
@@ -17,6 +20,12 @@ class CatalogueFile(Section):
     source: str = ""  # where it came from
     sha256: str = ""
     readme: str = ""  # a digest of its description, if that is in a file beside it
+    keys: dict[str, Key] = {}  # of its partition, from the names of its folders
+    matched: Path | None = None  # the folder of its counterparts
+
+
+def pack_name(pack: list[CatalogueFile]) -> str:
+    return text_digest([[str(file.path), file.table] for file in pack])
 
 
 class FetchSpec(Spec):
@@ -34,13 +43,34 @@ class Files(Section):
     def read(cls, fetched: Path) -> "Files":
         return cls.model_validate_json((fetched / "files.json").read_bytes())
 
+    def write(self, folder: Path) -> None:
+        write_text(folder / "files.json", self.model_dump_json())
+
+    def with_counterparts(self, folder: Path) -> "Files":
+        return Files(**{role: [each.model_copy(update={"matched": folder}) for each in files] for role, files in self})
+
     @property
     def every(self) -> list[CatalogueFile]:
         return self.data + self.test_data
 
 
+class DownloadSpec(Spec):
+    sources: dict[str, Source]  # by where each goes
+
+
+class OtherCatalogue(MatchKeys):
+    name: str
+    files: list[CatalogueFile]
+
+
+class MatchSpec(Spec, PlaceKeys):
+    files: list[CatalogueFile]  # a survey's; the labelled table's are those that `fetch` left
+    others: list[OtherCatalogue]
+    out: Path
+
+
 class SplitSpec(Spec, SplitKeys):
-    pass
+    listed_in: Path  # the folder where the job before left its Files
 
 
 class FitSpec(Spec):
@@ -64,22 +94,22 @@ class Finish(Section):
     bins: list[float] = []
     weight: str | None = None
     densities: bool = False
+    part_rows: int | None = None
+    matched: Path | None = None
     is_unlabelled: bool = False  # the study's own rows with no label
 
 
 class ApplySpec(Spec, ApplyKeys):
-    file: CatalogueFile | Source  # an address is downloaded by the job
-    piece: Path
+    packs: list[list[CatalogueFile]]
+    store: Path  # of their scores
+    where: str | None = None
     carried: list[str] = []  # the study's own `keep`
-    finish: Finish | None = None  # a tile has none: that is left to `join`
-
-    @property
-    def local(self) -> Path | None:
-        return self.file.path if isinstance(self.file, CatalogueFile) else None
+    finish: Finish | None = None  # if the survey takes several jobs, that is left to `join`
 
 
 class JoinSpec(Spec):
-    pieces: list[Path]
+    store: Path
+    packs: list[str]
     finish: Finish
 
 

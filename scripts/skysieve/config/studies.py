@@ -98,8 +98,8 @@ def _refuse_contradictions(study: Study) -> None:
         f"`bins`, `weight` and `densities` are for `task: redshift`, not {study.task}.": (
             study.task != "redshift" and any(each.bins or each.weight or each.densities for each in surveys)
         ),
-        "`apply_to` takes paths, globs and addresses only.": any(
-            not (source.path or source.url) for each in surveys for source in each.data
+        "`apply_to` and `match` take paths, globs and addresses only.": any(
+            not (source.path or source.address) for source in study.other_sources
         ),
     }
     if fault := next((message for message, holds in faults.items() if holds), None):
@@ -110,6 +110,8 @@ def _resolve(study: Study) -> Resolved:
     _refuse_contradictions(study)
     entries = dict(study.models or _default_entries(study))
     _check_names(study.apply_to, "apply_to")
+    for side in (study, *study.apply_to.values()):
+        _check_names(side.match, "match")
     _check_names(entries, "model", extra=".")
     if blend := entries.pop(ENSEMBLE, None):
         if not (entries and study.cv_folds):

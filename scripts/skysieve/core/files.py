@@ -23,6 +23,12 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def stamp(path: Path | str) -> list[int]:
+    """It changes whenever the file does."""
+    status = os.stat(path)
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 

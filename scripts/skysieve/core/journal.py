@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from skysieve.core.files import read_json, write_json
+from skysieve.core.records import Seen
 
 
 @dataclass
@@ -37,6 +38,9 @@ class Journal:
     commit: str | None = field(default_factory=lambda: os.environ.get("SKYSIEVE_COMMIT"))
     start: float = field(default_factory=time.time)
     runs: list[Run] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.seen: Seen = {}  # for the job's record
 
     def log(self, name: str, **details: Any) -> None:
         """`details` are the fields of a Run. By default it lasted from the start of the job until now."""

@@ -6,7 +6,8 @@ RESULTS = Path("results")
 INDEX = RESULTS / "index.html"
 LISTED = RESULTS / ".listed"  # made by the job that has the index and the marks brought up to date
 CACHE = Path(".snakemake/skysieve")
-RULES = ("all", "fetch", "split", "fit", "evaluate", "plot", "report", "apply", "join", "track", "mark_results")
+RULES = "all fetch download match split fit evaluate plot report apply join track mark_results".split()  # noqa: SIM905
+LABELLED = "_labelled"  # in place of a survey's name, which cannot start so
 FORMAT_VERSION = 3  # of summary.json and the saved model
 
 
@@ -77,8 +78,14 @@ class Folder:
     def record(self, rule: str, part: str = "") -> Path:
         return self.work / "done" / (f"{rule}-{part}.json" if part else f"{rule}.json")
 
-    def tile(self, part: str) -> Path:
-        return self.work / "apply" / f"{part}.arrow"
+    def packs(self, survey: str) -> Path:
+        return self.work / "apply" / survey
+
+    def downloaded(self, side: str) -> Path:
+        return self.work / "download" / side
+
+    def matched(self, side: str) -> Path:
+        return self.work / "match" / side
 
     def details(self, survey: str) -> Path:
         """What the report draws a survey from."""

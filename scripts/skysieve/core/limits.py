@@ -8,3 +8,5 @@ MAX_LISTED = 1_000_000  # rows of a candidates file
 MAX_FOLLOW_UP = 100_000
 MIN_ROWS = 20
 MAX_BINS = 50
+MAX_RADIUS = 3600  # arcseconds
+MAX_LOGGED_FILES = 100  # as parameters of a run; its artifact lists them all

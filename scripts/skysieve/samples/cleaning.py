@@ -2,10 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from skysieve.catalogues import cells
+from skysieve.catalogues.counterparts import counterparts_in
+from skysieve.catalogues.match_wording import match_notes
 from skysieve.config.keys import SplitKeys
 from skysieve.config.specs import CatalogueFile, Files
 from skysieve.core.arrays import Array
@@ -16,6 +19,7 @@ from skysieve.samples.catalogue import Catalogue
 from skysieve.samples.columns import open_labelled
 from skysieve.samples.copies import find_originals, with_groups
 from skysieve.samples.ledger import FILTERED, Ledger
+from skysieve.samples.repeats import settle_repeats
 
 FEW_COPIES = 0.01
 OTHER_COLUMNS = 12  # read beside the features, if those are too coarse to tell copies by
@@ -28,13 +32,15 @@ class Clean:
     target: Array  # labels or values
     unlabelled: Array
     given_test: Array  # the rows of `test_data`
-    groups: Array | None  # of the config's `group`
+    groups: Array | None  # of the config's `group`, and of matched rows that are one object
     tied: Array | None  # the same with the copies, if those must stay together
     is_copy: Array
     where: Expression | None
     catalogue: Catalogue
     ledger: Ledger
     warnings: list[str]
+    matches: list[dict[str, Any]]
+    repeats: dict[str, int]
 
     def drop_small_classes(self, spec: SplitKeys) -> None:
         counts = Counter(self.target[self.ledger.kept & ~self.given_test].tolist() if spec.classifying else ())
@@ -43,7 +49,7 @@ class Clean:
 
 
 def _refuse_repeated_files(files: list[CatalogueFile], sizes: list[int]) -> None:
-    filled = [(file.sha256, file.table) for file, rows in zip(files, sizes, strict=True) if rows]
+    filled = [(file.sha256, file.table, str(file.keys)) for file, rows in zip(files, sizes, strict=True) if rows]
     if len(set(filled)) < len(filled):
         raise SieveError("The same content is listed twice in data and test_data.")
 
@@ -148,10 +154,19 @@ def clean(spec: SplitKeys, files: Files) -> Clean:
     if (groups := _groups(catalogue, columns.group, ledger) if columns.group else None) is not None:
         ledger.drop(given_test & np.isin(groups, groups[~given_test & ledger.kept]), "test row of a training group")
 
+    matches, repeats = list[dict[str, Any]](), dict[str, int]()
+    if (matched := files.data[0].matched) and (found := counterparts_in(matched)).objects is not None:
+        groups, repeats = settle_repeats(
+            found.objects, groups, target if spec.classifying else None, given_test, ledger
+        )
+        matches, warnings = found.accounts, warnings + [note for each in found.accounts for note in match_notes(each)]
+
     original = _originals(catalogue, ledger.kept)
     ledger.drop(given_test & ~given_test[original], "test row that copies a training row")
     is_copy = original != np.arange(catalogue.rows)
-    table = Clean(target, unlabelled, given_test, groups, None, is_copy, where, catalogue, ledger, warnings)
+    table = Clean(
+        target, unlabelled, given_test, groups, None, is_copy, where, catalogue, ledger, warnings, matches, repeats
+    )
     table.drop_small_classes(spec)
     _tie_copies(table, original, spec)
     return table

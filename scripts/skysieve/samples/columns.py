@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from skysieve.catalogues.formats import open_catalogue
+from skysieve.catalogues.opening import open_file
 from skysieve.catalogues.source import Source
 from skysieve.catalogues.tables import having
 from skysieve.catalogues.units import declared_units
@@ -63,7 +63,7 @@ class Columns:
 def open_labelled(spec: SplitKeys, files: list[CatalogueFile]) -> tuple[Columns, list[Source]]:
     """Open each file, and refuse all that its header shows to be wrong."""
     head, *rest = files
-    first = open_catalogue(head.path, spec.columns, head.table, lambda each: Columns.of(spec, each))
+    first = open_file(head, spec.columns, lambda each: Columns.of(spec, each))
     columns = Columns.of(spec, first)
     if leaks := [feature.text for feature in columns.features if columns.target in feature.columns]:
         raise SieveError(f"The target '{columns.target}' is among the features, in '{leaks[0]}'. Take it out of them.")
@@ -72,4 +72,4 @@ def open_labelled(spec: SplitKeys, files: list[CatalogueFile]) -> tuple[Columns,
     for expression in filter(None, [*columns.features, columns.where]):
         expression.parse()
     needs = having(columns.needed)
-    return columns, [first, *(open_catalogue(file.path, spec.columns, file.table, needs) for file in rest)]
+    return columns, [first, *(open_file(file, spec.columns, needs) for file in rest)]

@@ -57,6 +57,8 @@ class Facts:
     n_test: int
     warnings: list[str]
     files: list[dict[str, str]]
+    matches: list[dict[str, Any]]
+    repeats: dict[str, int]  # the objects that are in several rows, and those whose rows have unlike labels
 
 
 @declared.declared("dataset")

@@ -1,42 +1,72 @@
-"""The apply stage: stream one file of a survey through the saved model. A survey of one file is then finished."""
+"""The apply stage: stream some tiles of a survey through the saved model. If they are all of it, finish it too."""
 
+import shutil
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 from tqdm import tqdm
 
-from skysieve.catalogues.formats import open_catalogue
 from skysieve.champion.stored import data_of, read_champion
-from skysieve.champion.survey import needs_of
-from skysieve.config.specs import ApplySpec
+from skysieve.config.specs import ApplySpec, CatalogueFile, pack_name
 from skysieve.core.errors import SieveError
+from skysieve.core.files import read_json, sha256, text_digest
 from skysieve.core.layout import Folder
+from skysieve.core.parallel import ordered_map
+from skysieve.core.records import Seen
 from skysieve.stages.finish import finish
-from skysieve.surveys.pieces import PieceScoring
+from skysieve.surveys.packs import Packs, pieces_of
+
+MOST_FAULTS = 10
 
 
-def apply(spec: ApplySpec, folder: Folder, workers: int) -> dict[str, Any] | None:
-    """Returns the survey's account, unless this is one of its tiles."""
-    champion = read_champion(data_of(folder.draft(folder.model)))
-    needs = needs_of(spec, champion.recipe.inputs)
-    source = open_catalogue(Path(str(spec.file.path)), spec.columns, spec.file.table, needs)
-    keep = [*filter(source.find, spec.carried), *spec.keep]
-    scoring = PieceScoring(champion, source, spec.model_copy(update={"keep": keep}), workers)
+def _model_digest(folder: Folder) -> str:
+    """The record also stands for the code of a user's own estimator."""
+    record, data = folder.record("evaluate"), folder.draft(folder.model) / "data"
+    files = [sha256(file) for file in sorted(data.rglob("*")) if file.is_file()]
+    return text_digest([record.exists() and read_json(record), files])
 
-    def with_progress(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
-        with tqdm(desc=spec.piece.stem, total=source.rows, unit=" rows", unit_scale=True, mininterval=2) as progress:
+
+def _score(packs: Packs, due: list[list[CatalogueFile]], workers: int) -> Seen:
+    """A bad tile stops its own pack alone. Many packs get a process each, and a few share the cores in turn."""
+    seen, faults, is_many = Seen(), list[str](), len(due) > 2 * workers
+    total, unit = (sum(map(len, due)), " tiles") if is_many else (None, " rows")
+    with tqdm(desc=packs.spec.store.name, total=total, unit=unit, unit_scale=not is_many, mininterval=2) as progress:
+
+        def counted(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
             for table in tables:
                 progress.update(len(table))
                 yield table
-        if not scoring.totals["rows"] and spec.finish:
-            raise SieveError(f"{source.path} is an empty table: it has no rows.")
 
-    scoring.write(spec.piece, with_progress)
+        def one(at: int) -> Seen | str:
+            try:
+                return packs.score(due[at], 1, iter) if is_many else packs.score(due[at], workers, counted)
+            except SieveError as fault:
+                return str(fault)
+
+        for pack, found in zip(due, ordered_map(one, range(len(due)), workers if is_many else 1), strict=True):
+            progress.update(len(pack) * is_many)
+            faults += found.splitlines() if isinstance(found, str) else []
+            seen |= {} if isinstance(found, str) else found
+    if faults:
+        more = [f"So it is with {len(faults) - MOST_FAULTS:,} more tiles."] * (len(faults) > MOST_FAULTS)
+        raise SieveError("\n".join(faults[:MOST_FAULTS] + more))
+    return seen
+
+
+def apply(spec: ApplySpec, folder: Folder, workers: int) -> tuple[dict[str, Any] | None, Seen]:
+    """Returns the survey's account, if it is finished here, and the files as they were read."""
+    champion = read_champion(data_of(folder.draft(folder.model)))
+    packs, seen, due = Packs(champion, spec, _model_digest(folder)), Seen(), []
+    for pack in spec.packs:
+        seen |= (known := packs.remembered(pack) or {})
+        due += [] if known else [pack]
+    seen |= _score(packs, due, workers) if due else {}
     if not spec.finish:
-        return None
+        return None, seen
     try:
-        return finish(champion, [spec.piece], spec.finish, folder, workers)
+        pieces = pieces_of(spec.store, list(map(pack_name, spec.packs)))
+        return finish(champion, pieces, spec.finish, folder, workers), seen
     finally:
-        spec.piece.unlink()
+        if len(seen) == 1:  # the one file's scores would only double what is on disk
+            shutil.rmtree(spec.store)

@@ -55,5 +55,5 @@ def crown(
         "operating_point": by_class(task, champion.rule.points()),
         "suspect": labelled["suspect"].to_numpy().sum(),
         "comparison": compared,
-        "unlabelled": score_unlabelled(champion, Files.read(folder.fetched).data, data.unlabelled, spec, folder),
+        "unlabelled": score_unlabelled(champion, Files.read(folder.dataset).data, data.unlabelled, spec, folder),
     }

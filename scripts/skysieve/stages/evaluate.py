@@ -32,7 +32,7 @@ def evaluate(spec: EvaluateSpec, folder: Folder, workers: int = 1) -> tuple[dict
     summary |= {"simulated": spec.simulated, "credit": spec.credit, "select_by": task.metric(spec.select_by).name}
     summary |= asdict(data.facts) | {"champion": None, "threshold": None, "operating_point": None}
     summary |= {"comparison": [], "suspect": None, "unlabelled": None}
-    kept = read_kept(Files.read(folder.fetched).every, spec, [data.facts.target, *data.recipe.inputs])
+    kept = read_kept(Files.read(folder.dataset).every, spec, [data.facts.target, *data.recipe.inputs])
     if data.facts.cv_folds:
         summary |= crown(candidates, data, spec, folder, kept, workers)
     else:

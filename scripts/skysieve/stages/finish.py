@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from skysieve.catalogues.counterparts import counterparts_in
 from skysieve.catalogues.writers import write_scored
 from skysieve.champion.champion import Champion
 from skysieve.config.specs import Finish
-from skysieve.core.errors import SieveError
+from skysieve.core.errors import SieveError, listing
 from skysieve.core.files import write_json
 from skysieve.core.layout import Folder, densities_of
 from skysieve.samples.dataset import Dataset
@@ -21,6 +22,7 @@ from skysieve.surveys.account import described, total
 from skysieve.surveys.decisions import Decisions
 from skysieve.surveys.details import details
 from skysieve.surveys.estimate import Estimate
+from skysieve.surveys.header import about_scores
 from skysieve.surveys.lists import write_lists
 from skysieve.surveys.overlap import training_rows
 from skysieve.surveys.pieces import IN_TRAINING, Part, Pieces, single
@@ -68,7 +70,10 @@ def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Fold
         "unlabelled": spec.is_unlabelled,
     }
     if not pieces.rows:
-        raise SieveError(f"All {len(paths)} files of the survey are empty tables, from {account['sources'][0]} on.")
+        raise SieveError(
+            f"{listing(account['sources'], 3)} is an empty table: it has no rows, or none that pass `where`."
+        )
+    account["matches"] = counterparts_in(spec.matched).accounts if spec.matched else []
     sample, scored = _sample(pieces), pieces.rows - sum(account["not_scored"].values())
     decisions = _decide(pieces, sample, scored, data, folder, spec.positive_fraction)
     figures, notes = described(task, decisions)
@@ -81,16 +86,17 @@ def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Fold
         account["redshifts"], drawn = write_redshifts(pieces, decisions.estimate, spec)
     if spec.densities:
         write_qp(pieces, grid_for(sample, data.train.y.max()), densities_of(spec.out), workers)
+    about = about_scores(pieces, decisions, account["units"], folder.root.name)
     decided, flags = decisions(sample), Counter[str]()
     with ThreadPoolExecutor(1) as pool:  # writing a table keeps only one core busy
-        listing = pool.submit(write_lists, pieces, decisions, decided, spec)
+        writing = pool.submit(write_lists, pieces, decisions, decided, spec)
 
         def whole() -> dict[str, Any]:
-            lists = listing.result()
+            lists = writing.result()
             selected = {"selected": by_class(task, lists.selected)} if task.classifying else {}
             return account | flags | selected | {"warnings": account["warnings"] + notes + lists.notes}
 
-        write_scored(_tables(pieces, decisions, flags), whole, spec.out)
-    drawn |= details(decisions, decided, pieces.kept, listing.result().candidates) if decisions.estimate else {}
+        write_scored(_tables(pieces, decisions, flags), whole, spec.out, about, spec.part_rows)
+    drawn |= details(decisions, decided, pieces.kept, writing.result().candidates) if decisions.estimate else {}
     write_json(folder.details(spec.out.stem), drawn | {"account": (found := whole() | {"file": str(spec.out)})})
     return found

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from skysieve.config.specs import ApplySpec, Spec
+from skysieve.config.specs import Spec
 from skysieve.core.errors import ERROR, SieveError, redact
 from skysieve.core.files import write_json
 from skysieve.core.journal import Journal
@@ -47,11 +47,10 @@ def job(snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Journal]]:
         try:
             spec, done = kind.model_validate_json(snakemake.params.spec), Path(snakemake.output.record)
             journal = Journal(done.stem, snakemake.rule, spec.versions, spec.code)
-            survey = spec.local if isinstance(spec, ApplySpec) else None
-            made_from = record(snakemake.params.spec, map(Path, snakemake.input.after), survey)
+            made_from = record(snakemake.params.spec, map(Path, snakemake.input.after))
             yield spec, Folder(snakemake.wildcards.study), journal
             journal.write(journal_of(done))
-            write_json(done, made_from)
+            write_json(done, made_from | {"files": journal.seen})
         except Exception as error:
             study = snakemake.wildcards.study
             message = redact(f"{ERROR}study '{study}': {_explain(error, path)}")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from skysieve.catalogues.formats import open_catalogue
 from skysieve.catalogues.kept import beside, convert, settle_kinds
+from skysieve.catalogues.opening import open_file
 from skysieve.catalogues.source import Source
 from skysieve.catalogues.tables import having
 from skysieve.champion.champion import Champion, spread
@@ -16,7 +16,7 @@ from skysieve.samples.dataset import Dataset
 
 
 def open_labelled_file(file: CatalogueFile, spec: EvaluateSpec, needed: list[str]) -> Source:
-    source = open_catalogue(file.path, spec.columns, file.table, having(needed))
+    source = open_file(file, spec.columns, having(needed))
     having(spec.keep)(source)
     return source
 

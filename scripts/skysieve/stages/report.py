@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from skysieve.candidates.candidate import read_candidates
+from skysieve.catalogues.match_wording import match_line
 from skysieve.core.delivery import deliver
 from skysieve.core.files import read_json
 from skysieve.core.layout import Folder
@@ -53,6 +54,6 @@ def write_report(folder: Folder, surveys: Sequence[str] = ()) -> list[Path]:
     shown = {"s": summary, "task": task, "judge": judge, "rows": candidates, "figures": figures, "metrics": metrics}
     names = [*surveys, *([Path(summary["unlabelled"]["file"]).stem] if summary["unlabelled"] else [])]
     shown["surveys"] = [_survey(folder, name, summary) for name in names]
-    render("report.html.j2", folder.draft(folder.report), expected=expected, **shown)
+    render("report.html.j2", folder.draft(folder.report), expected=expected, match_line=match_line, **shown)
     deliver(folder, "report")
     return [folder.scored / f"{each['name']}.png" for each in shown["surveys"] if each["png"]]

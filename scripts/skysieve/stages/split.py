@@ -8,7 +8,7 @@ import numpy as np
 
 from skysieve.catalogues.cells import label
 from skysieve.config.keys import SplitKeys
-from skysieve.config.specs import Files
+from skysieve.config.specs import Files, SplitSpec
 from skysieve.core.arrays import Array
 from skysieve.core.errors import SieveError, listing
 from skysieve.features.recipe import Recipe
@@ -138,13 +138,16 @@ def prepare(spec: SplitKeys, files: Files) -> Dataset:
         n_test=len(test),
         warnings=ledger.warnings(labels) + table.warnings + catalogue.remarks + _scarce(test, task.class_names),
         files=[{"source": file.source, "sha256": file.sha256} for file in files.every],
+        matches=table.matches,
+        repeats=table.repeats,
     )
     whole = [name for name in recipe.inputs if name in recipe.levels or catalogue.kind(name) != "real"]
     unlabelled = np.split(table.unlabelled, np.cumsum(catalogue.sizes))[: len(files.data)]
     return Dataset(train, test, facts, recipe, whole, unlabelled)
 
 
-def split(spec: SplitKeys, fetched: Path, out: Path) -> Facts:
-    data = prepare(spec, Files.read(fetched))
+def split(spec: SplitSpec, out: Path) -> Facts:
+    data = prepare(spec, files := Files.read(spec.listed_in))
     data.save(out)
+    files.write(out)
     return data.facts

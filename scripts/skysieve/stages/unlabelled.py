@@ -50,7 +50,7 @@ def score_unlabelled(
             pieces.append(folder.unlabelled_pieces / f"{len(pieces)}.arrow")
             scoring = PieceScoring(champion, _only(source, own), keys)
             scoring.reserved = (*scoring.reserved, ROW)
-            scoring.write(pieces[-1], partial(_numbered, numbers=first + np.flatnonzero(own)))
+            scoring.write(pieces[-1], partial(_numbered, numbers=first + np.flatnonzero(own)), [source], [file.sha256])
         first += len(own)
     out = spec.unlabelled_out
     if pieces:

@@ -1,7 +1,6 @@
 """Write the commented config."""
 
 import json
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from skysieve.catalogues.formats import open_catalogue
+from skysieve.catalogues.counterparts import SEPARATION
 from skysieve.core.errors import SieveError, listing
 from skysieve.core.layout import RULES
 from skysieve.core.limits import MAX_FEATURES
 from skysieve.samples.classes import in_order
 from skysieve.starter import roles
 from skysieve.starter.bands import features_of
+from skysieve.starter.joining import open_joined, plain_name
 from skysieve.starter.labels import SMALLEST_CLASS, Target, read_target
 from skysieve.starter.leaks import find_leaks
 from skysieve.starter.sample import Column, Sample, read_sample
-from skysieve.workflow.fingerprint import catalogues
 
 LEAK = "they predict the target suspiciously well, or go with a column that does"
 LINE = 110
@@ -47,9 +46,10 @@ def _wrapped(key: str, value: list[str] | dict[str, str]) -> list[str]:
     return [f"{key}: {line[len(key) + 2]}", *lines, f"{line[-1]}"]
 
 
-def _choose(sample: Sample, target: Target) -> Choice:
+def _choose(sample: Sample, target: Target, separations: list[str]) -> Choice:
     names, values = {each.name.lower() for each in sample.columns}, roles.uncertainties(sample.columns)
     reasons = {each.name: roles.objection(each, names, sample.unlabelled) for each in sample.columns}
+    reasons |= dict.fromkeys(reasons.keys() & separations, "separations, which only a survey matched alike would have")
     offered = [each for each in sample.columns if not reasons[each.name] and each.name not in values]
     leaks = find_leaks(offered, target, sample.y)
     if len(leaks) < len(offered):  # or else they are all that there is, and the run will name them
@@ -116,14 +116,20 @@ def _column_lines(sample: Sample, choice: Choice, features: list[str]) -> list[s
 
 
 def write_starter(
-    path: Path, target: str, positive: str | None, columns: list[str] | None, out: Path, table: str | None = None
+    path: Path,
+    target: str,
+    positive: str | None,
+    columns: list[str] | None,
+    out: Path,
+    table: str | None = None,
+    match: dict[str, dict[str, Any]] | None = None,
 ) -> None:
     if out.exists():
         raise SieveError(f"{out} exists already. Move it, or name another file with --output.")
-    source = open_catalogue(catalogues(str(path))[0], columns, table, lambda each: each.column(target))
+    source, matches = open_joined(path, table, columns, target, match := match or {})
     labels = read_target(source, source.column(target), positive)
     sample = read_sample(source, labels)
-    choice = _choose(sample, labels)
+    choice = _choose(sample, labels, [f"{name}_{SEPARATION}" for name in match])
     if not (features := features_of(choice.columns)):
         raise SieveError(f"{path} has no column of measurements to use as a feature.")
     features, choice.left_out[f"past the limit of {MAX_FEATURES:,}"] = features[:MAX_FEATURES], features[MAX_FEATURES:]
@@ -131,6 +137,8 @@ def write_starter(
     lines = [
         f"data: {_quoted({'path': str(path), 'table': table} if table else str(path))}",
         *([f"columns: {_quoted(columns)}"] if columns else []),
+        *["match:"] * bool(match),
+        *(f"  {_quoted(name)}: {_quoted(each)}" for name, each in match.items()),
         f"target: {_quoted(labels.name)}",
         *label_lines,
         *_column_lines(sample, choice, features),
@@ -139,7 +147,7 @@ def write_starter(
         "# apply_to:  # catalogues to score with the champion",
         "#   survey: {data: survey.fits}",
     ]
-    study = re.sub(r"[^A-Za-z0-9]+", "_", path.name.split(".")[0]).strip("_").lower()[:40] or "study"
+    study = plain_name(path) or "study"
     name = _quoted(f"{study}_study" if study in RULES else study)
     out.write_text(f"studies:\n  {name}:\n" + "".join(f"    {line}\n" for line in lines), encoding="utf-8")
     if leaks := choice.left_out[LEAK]:
@@ -147,4 +155,10 @@ def write_starter(
     for column in (each for each in sample.columns if each.name in choice.left_out[roles.MIXED]):
         notes.append(f"'{column.name}' is left out, as it has text among its numbers, such as {column.words[0]!r}.")
     command = "skysieve run" + ("" if out == Path("config.yaml") else f" --configfile {out}")
-    print(f"Wrote {out}, with the features {listing(features)}.", *notes, f"Check them, then: {command}", sep="\n")
+    print(
+        f"Wrote {out}, with the features {listing(features)}.",
+        *matches,
+        *notes,
+        f"Check them, then: {command}",
+        sep="\n",
+    )

@@ -25,7 +25,12 @@ def total(accounts: list[dict[str, Any]]) -> dict[str, Any]:
     return accounts[0] | {
         **{key: sum(each[key] for each in accounts) for key in ("rows", "incomplete")},
         **{key: sum((Counter(each[key]) for each in accounts), Counter()) for key in ("not_scored", "missing")},
-        "sources": [each["sources"][0] for each in accounts],
+        "sources": [name for each in accounts for name in each["sources"]],
+        "units": {
+            name: unit
+            for name, unit in accounts[0]["units"].items()
+            if all(each["units"].get(name, unit) == unit for each in accounts)
+        },
         "warnings": list(dict.fromkeys(warning for each in accounts for warning in each["warnings"])),
     }
 

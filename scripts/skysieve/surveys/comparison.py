@@ -60,7 +60,7 @@ class Comparison:
         """Beyond its shares and its lost bands."""
         usual = MANY_OUTSIDE * len(self.outside)
         has_strays = bool(self.outside.sum() > usual + 2 * np.sqrt(usual) + 2)
-        return has_strays or self.is_told_apart or self._at_top.shows_a_shift(LEAST_AUC_AT_TOP)
+        return bool(has_strays or self.is_told_apart or self._at_top.shows_a_shift(LEAST_AUC_AT_TOP))
 
     @property
     def auc(self) -> float:

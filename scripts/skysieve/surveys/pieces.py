@@ -1,5 +1,5 @@
 """
-A survey's scored rows on disk, before its threshold is known: an Arrow file for each of its files. Beside the
+A survey's scored rows on disk, before its threshold is known: an Arrow file for each few of its files. Beside the
 columns that users get, a piece has the feature matrix in single precision, and the gaps that went to the understudy.
 """
 
@@ -13,15 +13,16 @@ import numpy as np
 import pyarrow as pa
 
 from skysieve.catalogues.kept import Kind, Misfit, convert, settle_kinds
+from skysieve.catalogues.source import Source
 from skysieve.champion.champion import Champion, Rows
 from skysieve.champion.survey import Scoring
 from skysieve.core.arrays import Array
 from skysieve.core.errors import SieveError
 from skysieve.core.files import read_json, replacing, text_digest, write_json
 from skysieve.core.layout import account_of
-from skysieve.core.records import content
 
 IN_TRAINING = "in_training"
+Through = Callable[[Iterator[pa.Table]], Iterator[pa.Table]]
 
 
 def single(champion: Champion, X: Array) -> Array:
@@ -36,15 +37,13 @@ class PieceScoring(Scoring):
         inputs = [*single(self.champion, rows.X).T, *self.champion.withheld(rows.lacking, self.columns.absent).T]
         return pa.table([*scored.columns, *inputs], names=[*scored.column_names, *[""] * len(inputs)])
 
-    def write(self, path: Path, through: Callable[[Iterator[pa.Table]], Iterator[pa.Table]]) -> None:
-        """The piece, and its account beside it."""
+    def write(self, path: Path, through: Through, parts: Sequence[Source], digests: Sequence[str]) -> None:
+        """The piece, and its account beside it. `parts` are its files, and `digests` stand for their rows."""
         self.into(lambda tables: _write(through(tables), path))
-        write_json(account_of(path), self.account() | {"sha256": content(self.source.path)})
+        write_json(account_of(path), self.account(parts) | {"sha256": digests})
 
 
 def _write(tables: Iterator[pa.Table], path: Path) -> None:
-    for leftover in path.parent.glob(f".{path.name}.*.partial"):  # of a job that was killed
-        leftover.unlink()
     first = next(tables)
     with (
         replacing(path) as partial,
@@ -94,7 +93,7 @@ class Pieces:
         self.paths, self.champion = paths, champion
         self.accounts = [read_json(account_of(path)) for path in paths]
         self.rows = sum(each["rows"] for each in self.accounts)
-        self.identity = "s" + text_digest([each.pop("sha256") for each in self.accounts])  # of the survey's content
+        self.identity = "s" + text_digest([digest for each in self.accounts for digest in each.pop("sha256")])
         self.width = len(champion.units) + len(champion.recipe.parts)
         schemas = [pa.ipc.open_file(str(path)).schema for path in paths]
         # Under the first piece's names: another file may spell a kept column in another case.

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from skysieve.catalogues.match_wording import match_line, match_notes
 from skysieve.core.errors import listing
 from skysieve.tasks.wording import FEW
 
@@ -67,6 +68,7 @@ def _redshift_lines(found: dict[str, Any]) -> Iterator[str]:
 
 def _notes(account: dict[str, Any]) -> Iterator[str]:
     yield from account["warnings"]
+    yield from (note for each in account["matches"] for note in match_notes(each))
     unmet = defaultdict(list)
     for name, found in each_class(account):
         if (point := found["operating_point"]) and not point["reached"]:
@@ -85,7 +87,8 @@ def scored_lines(account: dict[str, Any]) -> list[str]:
     line = f"{account['file']}: {rows:,} rows, {rows - scored:,} not scored"
     line += f", {outside:,} ({outside / max(scored, 1):.1%}) outside_training"
     line += f", {account['incomplete']:,} with gaps" * bool(account["incomplete"])
-    more = [each for name, found in each_class(account) for each in _class_lines(name, found)]
+    more = list(map(match_line, account["matches"]))
+    more += [each for name, found in each_class(account) for each in _class_lines(name, found)]
     more += _redshift_lines(account["redshifts"]) if account.get("redshifts") else []
     if account["differs"] == "features":
         differing = listing(account["differing_features"], 5) or "how its features go together, or in their tails"

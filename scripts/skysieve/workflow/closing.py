@@ -6,13 +6,15 @@ import sys
 from contextlib import suppress
 from importlib.util import find_spec
 
+from skysieve.catalogues.match_wording import match_line
 from skysieve.core.errors import ERROR
 from skysieve.core.files import read_json
 from skysieve.core.layout import INDEX, RULES, WORKFLOW, Folder, account_of
 from skysieve.report.marks import sentences
 from skysieve.tasks.survey_wording import scored_lines
 from skysieve.tracking.follower import Awaited, Follower
-from skysieve.workflow.jobs import Freshness, Job, StudyJobs
+from skysieve.workflow.job import Freshness, Job
+from skysieve.workflow.jobs import StudyJobs
 from skysieve.workflow.plan import Plan
 from skysieve.workflow.status import claim
 
@@ -34,7 +36,8 @@ def _study_lines(jobs: StudyJobs, wanted: set[Job]) -> list[str]:
     if folder.summary not in made:
         return []
     summary = read_json(folder.summary)
-    lines = [f"Note: {each}" for each in summary["warnings"]] + [str(folder.report)] * (folder.report in made)
+    lines = [*map(match_line, summary["matches"]), *(f"Note: {each}" for each in summary["warnings"])]
+    lines += [str(folder.report)] * (folder.report in made)
     for table in (each for each in jobs.results() if each.parent == folder.scored and each in made):
         lines += scored_lines(read_json(account_of(table)))
     if folder.tracked in made and (reason := read_json(folder.tracked)["behind"]):

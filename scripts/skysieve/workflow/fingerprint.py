@@ -1,12 +1,9 @@
-"""What a job's result depends on beyond its config: code, libraries and catalogues."""
+"""What a job's result depends on beyond its config: code and libraries."""
 
-import glob
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 
 from skysieve.core import own_code
-from skysieve.core.errors import SieveError, suggest
 from skysieve.core.files import sha256, text_digest
 from skysieve.core.imports import with_imports
 from skysieve.core.layout import PACKAGE, WORKFLOW
@@ -42,12 +39,3 @@ def version(library: str) -> str | None:
 
 def versions(*libraries: str) -> dict[str, str | None]:
     return {library: version(library) for library in libraries}
-
-
-def catalogues(pattern: str) -> list[Path]:
-    path = Path(pattern).expanduser()
-    found = [path] if path.is_file() else sorted(filter(Path.is_file, map(Path, glob.glob(str(path), recursive=True))))
-    if not found:
-        beside = [str(each) for each in path.parent.glob("*") if each.is_file() and each.name[0] != "."]
-        raise SieveError(f"There is no file '{pattern}'. {suggest(path, sorted(beside)) if beside else ''}")
-    return found

@@ -1,72 +1,21 @@
 """A study's jobs: what each comes after, what it leaves, and its spec, which is all that its result depends on."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from skysieve.catalogues import readme
 from skysieve.config import specs
 from skysieve.config.grid import Grid
-from skysieve.config.keys import ApplyKeys, ChoiceKeys, FileKeys, Section, Source, SplitKeys
-from skysieve.config.specs import CatalogueFile
+from skysieve.config.keys import ChoiceKeys, FileKeys, SplitKeys
 from skysieve.config.studies import Resolved
-from skysieve.core import own_code, records
-from skysieve.core.errors import SieveError, redact
-from skysieve.core.files import canonical, text_digest
-from skysieve.core.layout import Folder, account_of, candidates_of, densities_of, follow_up_of, journal_of, nz_of
+from skysieve.core import own_code
+from skysieve.core.layout import LABELLED, Folder, journal_of
 from skysieve.tracking import state
-from skysieve.workflow.fingerprint import catalogues, code, estimator_code, versions
+from skysieve.workflow.fingerprint import code, estimator_code
+from skysieve.workflow.job import Job, job_of, made_with, slice_of
+from skysieve.workflow.sources import Gathering, pinned
+from skysieve.workflow.survey_jobs import SurveyJobs
 
 NUMERIC = ("numpy", "scipy", "scikit-learn")
-
-
-@dataclass(eq=False)
-class Job:
-    rule: str
-    record: Path
-    log: Path
-    spec: Any
-    after: list["Job"]
-    leaves: list[Path]
-    may_leave: dict[Path, Path] = field(default_factory=dict)  # results that only some runs have, by what shows it
-
-    @property
-    def made(self) -> list[Path]:
-        return self.leaves + [result for result, sign in self.may_leave.items() if sign.exists()]
-
-    @cached_property
-    def text(self) -> str:
-        return canonical(self.spec.model_dump(mode="json"))
-
-    @property
-    def survey(self) -> Path | None:
-        return self.spec.local if self.rule == "apply" else None
-
-
-def _made_with(code_digest: str, *libraries: str) -> dict[str, Any]:
-    return {"code": code_digest, "versions": versions(*libraries)}
-
-
-def _slice(section: Section, keys: type[Section]) -> dict[str, Any]:
-    return {name: getattr(section, name) for name in keys.model_fields}
-
-
-def _local_files(source: Source) -> list[CatalogueFile]:
-    return [
-        CatalogueFile(path=file, table=source.table, source=str(file), readme=text_digest(readme.description(file)))
-        for file in catalogues(str(source.path))
-    ]
-
-
-def _redacted(source: Source) -> Source:
-    return source.model_copy(update={"url": source.url and redact(source.url)})
-
-
-def _pinned(source: Source) -> list[Any]:
-    if not source.path:
-        return [_redacted(source)]
-    return [file.model_copy(update={"sha256": records.content(file.path)}) for file in _local_files(source)]
 
 
 class StudyJobs:
@@ -74,33 +23,36 @@ class StudyJobs:
 
     def __init__(self, name: str, study: Resolved) -> None:
         self.name, self.study, self.keys, self.folder = name, study, study.keys, Folder(name)
-        self._surveys: dict[str, dict[tuple[str, str], Job]] = {}
+        self._surveys: dict[str, SurveyJobs] = {}
 
     def _job(self, rule: str, spec: specs.Spec, after: list[Job], *leaves: Path, part: str = "") -> Job:
-        record = self.folder.record(rule, part)
-        made = [*leaves, journal_of(record), *self.folder.results.get(rule, ())]
-        return Job(rule, record, self.folder.log(rule, part), spec, after, made)
+        return job_of(self.folder, rule, part, spec, after, [*leaves, *self.folder.results.get(rule, ())])
 
     @cached_property
     def fetch(self) -> Job:
         data, test_data = (
-            [f for each in role or () for f in _pinned(each)] for role in (self.keys.data, self.keys.test_data)
+            [f for each in role or () for f in pinned(each)] for role in (self.keys.data, self.keys.test_data)
         )
-        spec = specs.FetchSpec(**_made_with(code("fetch")), data=data, test_data=test_data)
+        spec = specs.FetchSpec(**made_with(code("fetch")), data=data, test_data=test_data)
         return self._job("fetch", spec, [], self.folder.fetched)
 
     @cached_property
+    def gathering(self) -> Gathering:
+        return Gathering(self.folder, LABELLED, self.keys, [], [self.fetch])
+
+    @cached_property
     def split(self) -> Job:
-        spec = specs.SplitSpec(**_made_with(code("split")), **_slice(self.keys, SplitKeys))
-        return self._job("split", spec, [self.fetch], self.folder.dataset)
+        listed_in = self.folder.matched(LABELLED) if self.keys.match else self.folder.fetched
+        spec = specs.SplitSpec(**made_with(code("split")), **slice_of(self.keys, SplitKeys), listed_in=listed_in)
+        return self._job("split", spec, [self.gathering.match or self.fetch], self.folder.dataset)
 
     def _fit(self, grid: Grid, share: int) -> tuple[str, Job]:
         estimator, part = (
             str(grid.model.estimator(self.keys.classifying)),
             f"{grid.name}+{share}" if grid.jobs > 1 else grid.name,
         )
-        made_with = _made_with(estimator_code(estimator), *NUMERIC, *own_code.distributions(estimator))
-        spec = specs.FitSpec(**made_with, grid=grid, share=share)
+        tools = made_with(estimator_code(estimator), *NUMERIC, *own_code.distributions(estimator))
+        spec = specs.FitSpec(**tools, grid=grid, share=share)
         return part, self._job("fit", spec, [self.split], self.folder.fit(part), part=part)
 
     @cached_property
@@ -111,9 +63,9 @@ class StudyJobs:
     @cached_property
     def evaluate(self) -> Job:
         spec = specs.EvaluateSpec(
-            **_made_with(code("evaluate", "models/*.py"), *NUMERIC, "lightgbm"),
-            **_slice(self.keys, ChoiceKeys),
-            **_slice(self.keys, FileKeys),
+            **made_with(code("evaluate", "models/*.py"), *NUMERIC, "lightgbm"),
+            **slice_of(self.keys, ChoiceKeys),
+            **slice_of(self.keys, FileKeys),
             unlabelled_out=self.unlabelled,
             fits=list(map(self.folder.fit, self.fits)),
             max_members=self.study.max_members,
@@ -132,7 +84,7 @@ class StudyJobs:
 
     @cached_property
     def plot(self) -> Job:
-        spec = specs.Spec(**_made_with(code("plot"), "matplotlib"))
+        spec = specs.Spec(**made_with(code("plot"), "matplotlib"))
         return self._job("plot", spec, [self.evaluate], self.folder.plotted)
 
     @property
@@ -141,15 +93,17 @@ class StudyJobs:
 
     @cached_property
     def report(self) -> Job:
-        spec = specs.ReportSpec(**_made_with(code("report", "report/*.j2")), surveys=sorted(self.keys.apply_to))
+        spec = specs.ReportSpec(**made_with(code("report", "report/*.j2")), surveys=sorted(self.keys.apply_to))
         return self._job("report", spec, [self.plot, *self._last_of_surveys], self.folder.draft(self.folder.report))
 
     @cached_property
     def track(self) -> Job:
         last = [self.report, *self._last_of_surveys]
-        logging = [self.fetch, self.split, *self.fits.values(), self.evaluate, self.plot, *last]
+        sides = [self.gathering, *(self.survey(name).gathering for name in sorted(self.keys.apply_to))]
+        matches = [each.match for each in sides if each.match]
+        logging = [self.fetch, *matches, self.split, *self.fits.values(), self.evaluate, self.plot, *last]
         spec = specs.TrackSpec(
-            **_made_with(code("track")),
+            **made_with(code("track")),
             journals=[journal_of(job.record) for job in logging],
             simulated=self.keys.simulated,
             token=state.token(self.name),
@@ -159,51 +113,15 @@ class StudyJobs:
     def scored(self, survey: str) -> Path:
         return self.folder.scored / f"{survey}.{self.keys.apply_to[survey].format}"
 
-    def _finish(self, name: str) -> tuple[specs.Finish, list[Path]]:
-        """With the files that it leaves."""
-        survey, out = self.keys.apply_to[name], self.scored(name)
-        checked = _pinned(Source.model_validate({"path": survey.verified})) if survey.verified else []
-        if checked[1:]:
-            raise SieveError(f"`verified: {survey.verified}` matches {len(checked)} files. Name one.")
-        keys = survey.model_dump(include={"positive_fraction", "follow_up", "bins", "weight", "densities"})
-        leaves = [out, account_of(out), self.folder.details(name), *[candidates_of(out)] * self.keys.classifying]
-        leaves += [nz_of(out)] * (self.keys.task == "redshift") + [densities_of(out)] * survey.densities
-        finish = specs.Finish(out=out, verified=checked[0] if checked else None, **keys)
-        return finish, leaves + [follow_up_of(out)] * bool(survey.follow_up)
-
-    def _apply(self, part: str, file: CatalogueFile | Source, finish: specs.Finish | None, leaves: list[Path]) -> Job:
-        survey = self.keys.apply_to[part.split("+")[0]]
-        keys = _made_with(code("apply")) | _slice(survey, ApplyKeys)
-        keys["keep"] = survey.keep + ([survey.weight] if survey.weight else [])
-        keys |= {"positive_fraction": None, "carried": self.keys.keep}  # a piece has the labelled table's shares
-        spec = specs.ApplySpec(**keys, file=file, piece=self.folder.tile(part), finish=finish)
-        return self._job("apply", spec, [self.evaluate], *leaves or [spec.piece, account_of(spec.piece)], part=part)
-
-    def _scoring(self, name: str) -> dict[tuple[str, str], Job]:
-        survey, (finish, leaves) = self.keys.apply_to[name], self._finish(name)
-        files: list[Any] = [
-            file for each in survey.data for file in (_local_files(each) if each.path else [_redacted(each)])
-        ]
-        for out in (each for each in leaves if each.exists()):
-            if any(file.path and out.samefile(file.path) for file in files):
-                raise SieveError(f"Scoring '{name}' would overwrite its own input, {out}. Give it another name.")
-        if len(files) == 1:
-            return {("apply", name): self._apply(name, files[0], finish, leaves)}
-        tiles = {f"{name}+{index}": self._apply(f"{name}+{index}", file, None, []) for index, file in enumerate(files)}
-        pieces = [tile.spec.piece for tile in tiles.values()]
-        spec = specs.JoinSpec(**_made_with(code("join")), pieces=pieces, finish=finish)
-        joined = self._job("join", spec, list(tiles.values()), *leaves, part=name)
-        return {("apply", part): tile for part, tile in tiles.items()} | {("join", name): joined}
-
-    def scoring(self, survey: str) -> dict[tuple[str, str], Job]:
-        """By rule and part. One file is scored in one job; several have one each, and the last job joins them."""
-        if survey not in self._surveys:
-            self._surveys[survey] = self._scoring(survey)
-        return self._surveys[survey]
+    def survey(self, name: str) -> SurveyJobs:
+        if name not in self._surveys:
+            self._surveys[name] = SurveyJobs(self.folder, self.keys, name, self.scored(name), self.evaluate)
+        return self._surveys[name]
 
     def find(self, rule: str, part: str) -> Job:
-        if rule in ("apply", "join"):
-            return self.scoring(part.split("+")[0])[rule, part]
+        if rule in ("download", "match", "apply", "join"):
+            side = self.gathering if part == LABELLED else self.survey(part.split("+")[0])
+            return side.jobs[rule, part]
         return self.fits[part] if rule == "fit" else getattr(self, rule)
 
     def results(self) -> list[Path]:
@@ -218,21 +136,5 @@ class StudyJobs:
         if result == self.unlabelled:
             return self.evaluate
         if result.parent == self.folder.scored:
-            return next(reversed(self.scoring(result.stem).values()))
+            return self.survey(result.stem).last
         return next(getattr(self, rule) for rule, paths in self.folder.results.items() if result in paths)
-
-
-class Freshness:
-    """Which jobs are done, as of the first time that each is asked about."""
-
-    def __init__(self) -> None:
-        self._known: dict[Job, bool] = {}
-
-    def is_current(self, job: Job) -> bool:
-        if job not in self._known:
-            self._known[job] = (
-                all(map(self.is_current, job.after))
-                and all(map(Path.exists, job.made))
-                and records.holds(job.record, job.text, [each.record for each in job.after], job.survey)
-            )
-        return self._known[job]

@@ -19,13 +19,15 @@ from snakemake.utils import update_config
 
 from skysieve.config.file import default_config, read_config
 from skysieve.config.studies import resolve
+from skysieve.core.addresses import hand_on
 from skysieve.core.errors import ERROR, NoColumn, SieveError, redact
 from skysieve.core.files import read_json, write_text
 from skysieve.core.layout import CACHE, INDEX, LISTED, RESULTS, WORKFLOW
 from skysieve.core.parallel import calm_collector
 from skysieve.report.index import write_index
 from skysieve.report.marks import Status, mark, marked
-from skysieve.workflow.jobs import Freshness, Job, StudyJobs
+from skysieve.workflow.job import Freshness, Job
+from skysieve.workflow.jobs import StudyJobs
 from skysieve.workflow.preflight import Preflight, check_names
 from skysieve.workflow.status import status
 
@@ -77,13 +79,9 @@ class Plan:
         self.freshness = Freshness()
         self._preflights = {name: Preflight(jobs, self.freshness) for name, jobs in self.jobs.items()}
         self.wanted: dict[str, set[Job]] = {}  # by study, the jobs that this run's targets rest on
-        sources = [source for study in self.studies.values() for source in study.keys.sources]
-        sources += [
-            each for study in self.studies.values() for one in study.keys.apply_to.values() for each in one.data
-        ]
+        hand_on({key: each for study in self.studies.values() for key, each in study.keys.addresses.items()})
         # What the scripts and captions need that must not rerun anything.
         config.clear()
-        config["addresses"] = {source.sha256: source.url for source in sources if source.url}
         config["data_dirs"] = [*keys.data_dirs, os.environ.get("ASTROML_DATA", "~/astroML_data")]
         listings = {name: jobs.folder.captions for name, jobs in self.jobs.items()}
         config["captions"] = {name: read_json(listing) for name, listing in listings.items() if listing.exists()}
@@ -169,8 +167,4 @@ class Plan:
         return records
 
     def survey_mb(self, rule: str) -> Callable[[Any], float]:
-        def size(wildcards: Any) -> float:
-            job = self.job(rule, wildcards)
-            return sum(each.survey.stat().st_size for each in (job, *job.after) if each.survey) / 1e6
-
-        return size
+        return lambda wildcards: self.job(rule, wildcards).megabytes

@@ -4,17 +4,17 @@ import warnings
 from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from skysieve.config.models import MODELS, OPTIONS
-from skysieve.config.specs import ApplySpec, CatalogueFile, EvaluateSpec, Files
+from skysieve.config.specs import ApplySpec, CatalogueFile, EvaluateSpec, Files, MatchSpec
 from skysieve.config.studies import Resolved
 from skysieve.core.errors import SieveError
 from skysieve.core.files import read_json, text_digest, write_text
 from skysieve.core.layout import CACHE
 from skysieve.workflow.fingerprint import code, versions
-from skysieve.workflow.jobs import Freshness, Job, StudyJobs
+from skysieve.workflow.job import Freshness, Job
+from skysieve.workflow.jobs import StudyJobs
 
 READ_WHOLE = 50e6  # bytes; of a larger table only the header is read now, and the split job checks the rest
 
@@ -58,7 +58,9 @@ class Preflight:
 
     @cached_property
     def _files(self) -> Files | None:
-        """None if some are yet to be downloaded."""
+        """None if some are yet to be downloaded, or matched."""
+        if match := self.jobs.gathering.match:
+            return Files.read(match.spec.out) if self.freshness.is_current(match) else None
         spec = self.jobs.fetch.spec
         is_local = all(isinstance(each, CatalogueFile) for each in spec.data + spec.test_data)
         return Files(data=spec.data, test_data=spec.test_data) if is_local else None
@@ -90,8 +92,9 @@ class Preflight:
         count = min(grid.n_features[0] for grid in self.jobs.study.grids.values())
         return self.jobs.keys.features[:count]
 
-    def _check_survey(self, spec: ApplySpec, path: Path) -> None:
-        from skysieve.catalogues.formats import open_catalogue
+    def _check_survey(self, spec: ApplySpec) -> None:
+        """By its first tile. Its job finds what is wrong with the others, and scores the rest."""
+        from skysieve.catalogues.opening import open_file
         from skysieve.champion.survey import SurveyColumns, needs_of
         from skysieve.features.expressions import Tokens
 
@@ -104,8 +107,20 @@ class Preflight:
             errors = known.errors if known else self.jobs.keys.errors
             return list(dict.fromkeys(names + [errors[name] for name in names if name in errors]))
 
-        source = open_catalogue(path, spec.columns, spec.file.table, lambda t: needs_of(spec, needed(t))(t))
+        source = open_file(spec.packs[0][0], spec.columns, lambda t: needs_of(spec, needed(t))(t))
+        if spec.where:
+            Tokens.of(spec.where, source).parse()
         SurveyColumns(source, spec, needed(source), [], known.units if known else {})
+
+    def _check_match(self, spec: MatchSpec) -> None:
+        from skysieve.catalogues.matching import needs_of_other, own_columns
+        from skysieve.catalogues.opening import open_file
+
+        first = (spec.files or self.jobs.fetch.spec.data)[0]
+        if isinstance(first, CatalogueFile) and first.path.exists():
+            open_file(first, spec.columns, lambda table: own_columns(table, spec.others, spec.position))
+        for other in (each for each in spec.others if each.files[0].path.exists()):
+            open_file(other.files[0], other.columns, needs_of_other(other))
 
     def _check_kept(self, spec: EvaluateSpec) -> None:
         from skysieve.stages.labelled import open_labelled_file
@@ -124,14 +139,17 @@ class Preflight:
             demands.task_of(self._dataset).require_threshold("positive_fraction")
 
     def check(self, job: Job) -> None:
-        if job.rule not in ("split", "fit", "evaluate", "apply") or not _can_look():
+        if job.rule not in ("match", "split", "fit", "evaluate", "apply") or not _can_look():
             return
+        if job.rule == "match":
+            with warnings.catch_warnings(action="ignore"):
+                return self._check_match(job.spec)
         if not self._files and job.rule != "apply" and not self.freshness.is_current(self.jobs.split):
             return  # there is nothing to look at yet
         with warnings.catch_warnings(action="ignore"):  # the job logs them
             if self._columns and self._dataset:
                 self._check_demands(job)
-            if job.survey:
-                self._check_survey(job.spec, job.survey)
+            if job.rule == "apply" and all(map(self.freshness.is_current, job.after[1:])):
+                self._check_survey(job.spec)
             elif job.rule == "evaluate":
                 self._check_kept(job.spec)

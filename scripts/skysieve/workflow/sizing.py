@@ -32,6 +32,11 @@ def catalogue_mb(wildcards: Any) -> float:
     )
 
 
+def match_mb(size: Size) -> Size:
+    """Only the smaller side is held, and which that is shows when the job opens them."""
+    return lambda wildcards: min(size(wildcards), 2000)
+
+
 def memory(size: Size, per_mb: float) -> Callable[..., int]:
     """Doubled on each retry. Naming `input` makes Snakemake wait for the inputs before it asks."""
 

@@ -8,7 +8,8 @@ from skysieve.core.errors import SieveError
 from skysieve.core.files import write_text
 from skysieve.core.layout import RESULTS, Folder, account_of
 from skysieve.report.marks import OUT_OF_DATE, REMOVED, Status, marked
-from skysieve.workflow.jobs import Freshness, StudyJobs
+from skysieve.workflow.job import Freshness
+from skysieve.workflow.jobs import StudyJobs
 
 
 def claim(folder: Folder, config: str) -> None:

@@ -1,0 +1,111 @@
+"""Pair two sets of positions. One is held in a tree, and the other streams past it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from skysieve.core.arrays import Array
+from skysieve.core.errors import SieveError
+
+ARCSECOND = np.pi / 180 / 3600
+SIEVE_BITS = 24
+PAIRS_OF_A_ROW, FEW_PAIRS = 30, 20_000_000  # past both, the radius is too wide to mean anything
+
+
+class Points(NamedTuple):
+    rows: Array
+    vectors: Array
+
+
+class Near(NamedTuple):
+    rows: Array
+    others: Array
+    separations: Array  # in arcseconds
+    vectors: Array  # of `rows`
+
+    def at(self, places: Array) -> "Near":
+        return Near(*(each[places] for each in self))
+
+
+def chord(arcseconds: float) -> float:
+    return 2 * np.sin(arcseconds * ARCSECOND / 2)
+
+
+def gathered(batches: Iterable[Points]) -> Points:
+    return Points(*map(np.concatenate, zip(Points(np.zeros(0, int), np.zeros((0, 3))), *batches, strict=True)))
+
+
+def shifted(vectors: Array, arcseconds: float) -> Array:
+    """Each point moved east, west, north and south."""
+    east = np.cross([1e-9, 0, 1], vectors)
+    east /= np.linalg.norm(east, axis=1, keepdims=True)
+    north, angle = np.cross(vectors, east), arcseconds * ARCSECOND
+    return np.vstack([vectors * np.cos(angle) + way * np.sin(angle) for way in (east, -east, north, -north)])
+
+
+class _Sieve:
+    """Marks the cells of space near some points. It rules most others out in a tenth of the tree's time."""
+
+    def __init__(self, vectors: Array, reach: float) -> None:
+        self.cell, self.marks = max(8 * reach, 1e-9), np.zeros(2**SIEVE_BITS, bool)
+        for corner in product((-1.01 * reach, 1.01 * reach), repeat=3):
+            self.marks[self._hashes(vectors + corner)] = True
+
+    def _hashes(self, vectors: Array) -> Array:
+        x, y, z = ((vectors.T + 2) / self.cell).astype(np.int64)
+        return (x * 73_856_093 ^ y * 19_349_663 ^ z * 83_492_791) & (2**SIEVE_BITS - 1)
+
+    def __call__(self, vectors: Array) -> Array:
+        return np.flatnonzero(self.marks[self._hashes(vectors)])
+
+
+def _near(held: Points, streamed: Iterable[Points], radius: float) -> Iterator[tuple[Points, Points, Array]]:
+    reach, pairs, rows = chord(radius), 0, len(held.rows)
+    tree, sieve = KDTree(held.vectors), _Sieve(held.vectors, reach)
+    for batch in streamed:
+        close = sieve(batch.vectors)
+        close = close[np.isfinite(tree.query(batch.vectors[close], distance_upper_bound=1.01 * reach)[0])]
+        own = KDTree(batch.vectors[close])
+        pairs, rows = pairs + own.count_neighbors(tree, reach), rows + len(close)
+        if pairs > max(FEW_PAIRS, PAIRS_OF_A_ROW * rows):
+            raise SieveError(f"Over {FEW_PAIRS:,} pairs lie within {radius:g} arcseconds. Give a smaller `radius`.")
+        found = own.sparse_distance_matrix(tree, reach, output_type="ndarray")
+        sides = Points(*(each[found["j"]] for each in held)), Points(*(each[close[found["i"]]] for each in batch))
+        yield *sides, 2 * np.arcsin(found["v"] / 2) / ARCSECOND
+
+
+def all_pairs(ours: Iterable[Points], theirs: Iterable[Points], radius: float, hold_ours: bool) -> Near:
+    found = [Near(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros((0, 3)))]
+    held, streamed = (gathered(ours), theirs) if hold_ours else (gathered(theirs), ours)
+    for first, second, separations in _near(held, streamed, radius):
+        own, other = (first, second) if hold_ours else (second, first)
+        found.append(Near(own.rows, other.rows, separations, own.vectors))
+    return Near(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _is_first(values: Array) -> Array:
+    first = np.zeros(len(values), bool)
+    first[np.unique(values, return_index=True)[1]] = True
+    return first
+
+
+def best_pairs(near: Near) -> Near:
+    """The closest pair first, then the closest of the rest. Rows at the very same position are one source."""
+    near = near.at(np.lexsort((near.others, near.rows, near.separations)))
+    source = np.unique(near.vectors, axis=0, return_inverse=True)[1].ravel()
+    counterpart, left = np.full(len(source), -1), np.arange(len(source))
+    while len(left):
+        won = left[_is_first(source[left]) & _is_first(near.others[left])]
+        counterpart[source[won]] = near.others[won]
+        left = left[(counterpart[source[left]] < 0) & ~np.isin(near.others[left], near.others[won])]
+    return near.at(np.flatnonzero(counterpart[source] == near.others))
+
+
+def neighbours(points: Points, radius: float) -> Array:
+    """Links x 2: enough of them to connect the rows that lie within `radius` of each other."""
+    distinct, first, which = np.unique(points.vectors, axis=0, return_index=True, return_inverse=True)
+    close = KDTree(distinct).query_pairs(chord(radius), output_type="ndarray")
+    return points.rows[np.vstack([first[close], np.column_stack([np.arange(len(points.rows)), first[which.ravel()]])])]
