@@ -1,34 +1,36 @@
 """
-Run a study on a one-node Slurm, tracked by `mlflow server` on PostgreSQL, and compare it with a local run.
+Run a study on a Slurm of two nodes, tracked by `mlflow server` on PostgreSQL, and compare it with a local run.
 Needs root and Debian's slurm-wlm, munge and postgresql. Everything is on loopback, in a scratch folder.
 """
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import pandas as pd
+
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from helpers import ROOT, Project, free_port, kill_tree, serving
+from helpers import ROOT, Project, free_port, serving, survey
+from services import start, start_postgres, wait_for
 
 SLURM = """
 ClusterName=scratch
 SlurmctldHost={host}(127.0.0.1)
-SlurmctldPort={controller_port}
-SlurmdPort={node_port}
+SlurmctldPort={ports[0]}
 SlurmUser=root
 AuthInfo=socket={home}/munge.socket
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 StateSaveLocation={home}/state
-SlurmdSpoolDir={home}/spool
+SlurmdSpoolDir={home}/spool-%n
 SlurmctldPidFile={home}/slurmctld.pid
-SlurmdPidFile={home}/slurmd.pid
+SlurmdPidFile={home}/slurmd-%n.pid
 JobCompType=jobcomp/filetxt
 JobCompLoc={home}/jobs.txt
 ProctrackType=proctrack/linuxproc
@@ -37,23 +39,10 @@ MpiDefault=none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
-NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
+NodeName=one NodeHostname={host} NodeAddr=127.0.0.1 Port={ports[1]} CPUs=2 RealMemory=8000
+NodeName=two NodeHostname={host} NodeAddr=127.0.0.1 Port={ports[2]} CPUs=2 RealMemory=8000
 PartitionName=main Nodes=ALL Default=YES State=UP
 """
-
-
-def start(stack, home, *command, **options):
-    log = stack.enter_context((home / f"{Path(command[0]).name}.log").open("w"))
-    process = subprocess.Popen(command, cwd=home, stdout=log, stderr=log, **options)
-    stack.callback(kill_tree, process)
-
-
-def wait_for(ready, what):
-    for _ in range(150):
-        if ready():
-            return
-        time.sleep(0.2)
-    sys.exit(f"{what} did not start.")
 
 
 def start_slurm(stack, home):
@@ -63,46 +52,26 @@ def start_slurm(stack, home):
     start(stack, home, "munged", "-F", "--force", f"--socket={home}/munge.socket", *files)
     wait_for((home / "munge.socket").exists, "munged")
     host, config = socket.gethostname().split(".")[0], home / "slurm.conf"
-    config.write_text(SLURM.format(host=host, home=home, controller_port=free_port(), node_port=free_port()))
+    config.write_text(SLURM.format(host=host, home=home, ports=[free_port() for _ in range(3)]))
     # A job's inner srun does not inherit SLURM_CONF, and would ask DNS for a controller.
     (wrapper := home / "bin/srun").parent.mkdir()
     wrapper.write_text(f'#!/bin/sh\nSLURM_CONF={config} exec {shutil.which("srun")} "$@"\n')
     wrapper.chmod(0o755)
     os.environ.update(SLURM_CONF=str(config), PATH=f"{wrapper.parent}:{os.environ['PATH']}")
     start(stack, home, "slurmctld", "-D", "-c")
-    start(stack, home, "slurmd", "-D")
-    wait_for(lambda: b"idle" in subprocess.run(["sinfo"], capture_output=True).stdout, "Slurm")
-
-
-def start_postgres(stack, home):
-    programs, data, port = max(Path("/usr/lib/postgresql").glob("*/bin")), home / "postgres", str(free_port())
-    data.mkdir()
-    shutil.chown(data, "postgres")
-    subprocess.run(
-        [programs / "initdb", "-A", "trust", data], user="postgres", cwd=home, check=True, capture_output=True
-    )
-    start(
-        stack,
-        home,
-        programs / "postgres",
-        "-D",
-        data,
-        "-h",
-        "127.0.0.1",
-        "-p",
-        port,
-        "-k",
-        data,
-        user="postgres",
-    )
-    wait_for(lambda: not subprocess.call([programs / "pg_isready", "-qh", "127.0.0.1", "-p", port]), "PostgreSQL")
-    return f"postgresql://postgres@127.0.0.1:{port}/postgres"
+    for node in ("one", "two"):
+        start(stack, home, "slurmd", "-D", "-N", node)
+    wait_for(lambda: subprocess.run(["sinfo", "-N"], capture_output=True).stdout.count(b"idle") == 2, "Slurm")
 
 
 def project(folder, jobs):
     folder.mkdir()
     result = Project.small(folder)
     result.study["models"]["knn"] |= {"weights": ["uniform", "distance"], "jobs": jobs}
+    (folder / "tiles").mkdir()
+    for tile in range(12):
+        survey(50, seed=tile + 1).to_parquet(folder / f"tiles/{tile}.parquet")
+    result.study["apply_to"]["survey"] |= {"data": "tiles", "job_mb": 500 if jobs == 1 else 0.4}
     return result
 
 
@@ -114,18 +83,25 @@ def main():
         local, remote, port = project(home / "local", 1), project(home / "remote", 2), free_port()
         local.run()
         start_slurm(stack, home)
-        server = ["mlflow", "server", "--workers", "1", "--backend-store-uri", start_postgres(stack, home)]
+        store = f"postgresql://postgres@127.0.0.1:{start_postgres(stack, home)}/postgres"
+        server = ["mlflow", "server", "--workers", "1", "--backend-store-uri", store]
         stack.enter_context(
             serving([*server, "--artifacts-destination", home / "artifacts"], port, home, home / "mlflow.log")
         )
         remote.env["MLFLOW_TRACKING_URI"] = f"http://127.0.0.1:{port}"
         # With no accounting database, only squeue knows the jobs.
         options = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
-        options += ["--seconds-between-status-checks", "1"]
+        options += ["--seconds-between-status-checks", "1", "--slurm-keep-successful-logs"]
         output = remote.run("--profile", ROOT / "profiles/slurm", *options).stdout
 
-        submitted = (home / "jobs.txt").read_text().count("JobState=COMPLETED")
-        assert submitted == 7, f"split, three fits, evaluate, plot and apply should run on Slurm:\n{output}"
+        nodes = re.findall(r"JobState=COMPLETED .*NodeList=(\w+)", (home / "jobs.txt").read_text())
+        submitted, lots = len(nodes), len(list(remote.path.glob("results/small/logs/apply-*")))
+        assert lots > 1 and submitted == 7 + lots, f"split, three fits, evaluate, plot and join too:\n{output}"
+        last = re.findall(r"JobId=(\d+) .*NodeList=(\w+)", (home / "jobs.txt").read_text())
+        scoring = {path.stem for path in remote.path.glob(".snakemake/slurm_logs/rule_apply/**/*.log")}
+        assert {node for job, node in last if job in scoring} == {"one", "two"}, "the tiles should spread"
+        scored = [pd.read_parquet(each.path / "results/small/scored/survey.parquet") for each in (local, remote)]
+        assert scored[0].equals(scored[1]) and len(scored[0]) == 600
         assert remote.leaderboard().equals(local.leaderboard()) and not (remote.path / "mlflow.db").exists()
         remote.assert_tracked()
         assert len(list(home.glob("artifacts/**/roc.svg"))) == len(local.leaderboard())

@@ -59,8 +59,10 @@ def partners(table):
 def test_the_closest_pairs_win_anywhere_on_the_sky(centre, sizes):
     ours, theirs = (field(rows, seed, *centre) for seed, rows in enumerate(sizes))
     apart, expected = sky(ours)[:, None].separation(sky(theirs)).arcsec, {}
+    ours_offer = sizes[0] > sizes[1]
     for row, other in sorted(np.argwhere(apart <= 15).tolist(), key=lambda pair: apart[*pair]):
-        expected |= {} if row in expected or other in expected.values() else {row: other}
+        is_offer = apart[row, other] == (apart[row] if ours_offer else apart[:, other]).min()
+        expected |= {row: other} if is_offer and row not in expected and other not in expected.values() else {}
     table, account = joined(ours, theirs, radius=15)
     assert partners(table) == expected and table["id"].tolist() == ours["id"].tolist() and account["outbid"] > 5
     found = table["x_separation"].dropna().to_numpy(float)
@@ -68,8 +70,9 @@ def test_the_closest_pairs_win_anywhere_on_the_sky(centre, sizes):
 
 
 @pytest.mark.skipif(not shutil.which("stilts"), reason="needs STILTS")
-def test_stilts_finds_the_same_pairs():
-    for name, rows in (("a", 4000), ("b", 30_000)):
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_stilts_finds_the_same_pairs(names):
+    for name, rows in zip(names, (4000, 30_000), strict=True):
         Table.from_pandas(field(rows, rows, 0.1, 89.8, 0.5)).write(f"{name}.fits")
     command = "stilts tskymatch2 in1=a.fits in2=b.fits ra1=ra dec1=dec ra2=ra dec2=dec error=12 find=best out=c.csv"
     subprocess.run(command.split(), check=True, capture_output=True)

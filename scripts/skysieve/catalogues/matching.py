@@ -92,7 +92,7 @@ def _by_position(ours: _Side, theirs: _Side, other: OtherCatalogue, named: list[
     hold_ours = ours.guessed_rows <= theirs.guessed_rows
     near = pairs.all_pairs(with_decoys(), theirs.points(other.position), radius, hold_ours)
     lucky, near = len(np.unique(near.rows[near.rows < 0])), near.at(np.flatnonzero(near.rows >= 0))
-    best = pairs.best_pairs(near)
+    best = pairs.best_pairs(near, ours.usable > theirs.usable)
     account = {
         "chance": lucky / decoys if decoys else None,
         "outbid": len(np.unique(near.rows)) - len(best.rows),

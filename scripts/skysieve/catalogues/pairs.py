@@ -92,15 +92,18 @@ def _is_first(values: Array) -> Array:
     return first
 
 
-def best_pairs(near: Near) -> Near:
-    """The closest pair first, then the closest of the rest. Rows at the very same position are one source."""
+def best_pairs(near: Near, ours_is_longer: bool) -> Near:
+    """
+    STILTS's rule: each row of the longer catalogue is offered to its nearest in the other, which takes the nearest
+    offer. Rows of ours at the very same position are one source.
+    """
     near = near.at(np.lexsort((near.others, near.rows, near.separations)))
     source = np.unique(near.vectors, axis=0, return_inverse=True)[1].ravel()
-    counterpart, left = np.full(len(source), -1), np.arange(len(source))
-    while len(left):
-        won = left[_is_first(source[left]) & _is_first(near.others[left])]
-        counterpart[source[won]] = near.others[won]
-        left = left[(counterpart[source[left]] < 0) & ~np.isin(near.others[left], near.others[won])]
+    offering, taking = (source, near.others) if ours_is_longer else (near.others, source)
+    offers = np.flatnonzero(_is_first(offering))
+    won = offers[_is_first(taking[offers])]
+    counterpart = np.full(len(source), -1)
+    counterpart[source[won]] = near.others[won]
     return near.at(np.flatnonzero(counterpart[source] == near.others))
 
 
