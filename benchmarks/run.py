@@ -12,6 +12,7 @@ from redshifts import million, redshifts
 from scale import breadth, growth, intervals
 from scoring import formats, scoring
 from shifts import surveys
+from sources import matching, tiles
 from workflow import reruns, studies, textbook
 
 EVERY = (
@@ -28,6 +29,8 @@ EVERY = (
     redshifts,
     million,
     redshift_surveys,
+    matching,
+    tiles,
     scoring,
     formats,
     growth,

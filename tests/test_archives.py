@@ -106,7 +106,7 @@ def test_an_answer_is_kept_with_its_query_and_asked_for_once(archive):
         ({"answer": votable(two_classes(9), "OVERFLOW")}, "row limit"),
         ({"limit": 400}, "400 rows are the server's row limit"),
         ({"answer": votable(two_classes(9), "ERROR")}, "error"),
-        ({"answer": votable(two_classes(90))[:2000]}, "its answer"),
+        ({"answer": votable(two_classes(90))[:2000]}, "cannot be read"),
         ({"phase": "ERROR"}, "ended as ERROR. The server said: No such table: stars"),
         ({"phase": "ERROR", "detail": "true"}, "The server said: Line 1: stars is unknown"),
         ({"phase": "ABORTED"}, "ended as ABORTED"),

@@ -101,7 +101,10 @@ def _save(job: Any, session: Any, path: Path) -> int:
     ):
         for block in response.iter_content(2**20):
             counted.write(block)
-    return open_votable(path)[0].rows or 0
+    try:
+        return open_votable(path)[0].rows or 0
+    except ValueError as error:  # which is tried again
+        raise ValueError(f"its answer cannot be read as a VOTable ({error}).") from None
 
 
 def _ask(address: str, source: Source, path: Path) -> int:
