@@ -30,7 +30,11 @@ def start_postgres(stack, home):
     data.mkdir()
     shutil.chown(data, "postgres")
     subprocess.run(
-        [programs / "initdb", "-A", "trust", "-E", "UTF8", "--no-locale", data], user="postgres", cwd=home, check=True, capture_output=True
+        [programs / "initdb", "-A", "trust", "-E", "UTF8", "--no-locale", data],
+        user="postgres",
+        cwd=home,
+        check=True,
+        capture_output=True,
     )
     start(stack, home, programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", data, user="postgres")
     wait_for(lambda: not subprocess.call([programs / "pg_isready", "-qh", "127.0.0.1", "-p", port]), "PostgreSQL")

@@ -19,6 +19,7 @@ from skysieve.models.outputs import plain
 from skysieve.models.preprocessing import FeatureScaler
 from skysieve.models.scaling import fit_scaling
 from skysieve.models.thinning import thin
+from skysieve.stats.density import Densities
 
 # These draw rows at random or stop at a tolerance, so a weight is not a repeated row to seven digits.
 INEXACT = [bayes.GMMBayes(), network.NetworkClassifier(), network.NetworkRegressor(), ridge.KernelRidge()]
@@ -55,10 +56,12 @@ def test_every_model_keeps_the_contract(name, n_classes):
     assert set(MODELS[name].names) - {"scale"} <= set(estimator.get_params()) | {"max_bin", "extra_trees"}
     result = fit(name, point, X, y, n_classes)
     scores = result.outputs(X, [point])[0]
-    assert scores.shape == ((len(y), n_classes) if n_classes else (len(y),))
+    is_density = not n_classes and scores.ndim == 2
+    assert scores.shape == ((len(y), n_classes) if n_classes else (len(y), *scores.shape[1:]))
     np.testing.assert_array_equal(scores, fit(name, point, X, y, n_classes).outputs(X, [point])[0])
     predicted = result.pipeline.predict(X)
-    np.testing.assert_allclose(scores.argmax(axis=1) if n_classes else scores, predicted)
+    point_of = Densities(scores).at_levels([0.5])[0][:, 0] if is_density else scores
+    np.testing.assert_allclose(scores.argmax(axis=1) if n_classes else point_of, predicted)
 
     declared.save(member_of(name, MODELS[name].estimator(n_classes > 0), result, point), Path("member.json"))
     stored = declared.load(Path("member.json"))
@@ -66,7 +69,7 @@ def test_every_model_keeps_the_contract(name, n_classes):
     np.testing.assert_allclose(stored.pipeline(list("abc"[:n_classes])).predict(X), predicted)
     assert not list(Path().glob("*.pkl"))
     if name != "baseline":
-        assert (np.mean(predicted == y) if n_classes else np.corrcoef(scores, y)[0, 1]) > 0.85
+        assert (np.mean(predicted == y) if n_classes else np.corrcoef(predicted, y)[0, 1]) > 0.85
 
 
 @pytest.mark.filterwarnings("ignore")

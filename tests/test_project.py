@@ -66,7 +66,7 @@ def test_each_folder_imports_only_from_those_before_it():
     for index, layer in enumerate(layers):
         for file in (PACKAGE / layer).rglob("*.py"):
             names = [name.split(".") for name in imported_by(file, PACKAGE.parent)]
-            assert {name[1] for name in names if name[0] == "skysieve"} <= set(layers[: index + 1]), file
+            assert {name[1] for name in names if name[0] == "skysieve"} <= {"__version__", *layers[: index + 1]}, file
             assert layer == "workflow" or all(name[0] != "snakemake" for name in names), file
 
 

@@ -75,7 +75,6 @@ def test_what_is_said_of_a_survey_holds():
         found["weighted"].append(stated_against_truth(study, galaxies(5000, 200 + seed), weight="w"))
         found["fainter"].append(stated_against_truth(study, galaxies(5000, 300 + seed, faint=1)))
     found = pd.DataFrame({kind: pd.DataFrame(each).mean() for kind, each in found.items()}).T
-    print(found.to_string())
     assert (found[["n", "mean", "sigma_mad", "outlier_fraction"]].mean() >= 0.9).all(), found.to_string()
     assert found.loc["alike", ["in 68", "in 95"]].tolist() == pytest.approx([0.68, 0.95], abs=0.02)
     assert found["width"]["alike"] < 0.03 and found["width"]["alike"] < found["width"]["fainter"] < 0.2, found

@@ -25,7 +25,7 @@ class Case:
             outputs = softmax(rng.normal(size=(2, ROWS, size)) + (1 + luck[..., None]) * np.eye(size)[self.y], axis=2)
         else:
             self.y = rng.uniform(0, 1, ROWS)
-            outputs = self.y + 0.05 * luck
+            outputs = np.stack([np.ones((2, ROWS)), self.y + 0.12 * luck, rng.normal(-3, 0.1, (2, ROWS))], axis=2)
         self.members = list(map(self.task.from_estimator, outputs))
         self.weight = 1 + (self.y > 0.5) + 3 * (luck[0] > 0.5)
         self.x, self.fold = rng.normal(size=ROWS), np.arange(ROWS) % 3
@@ -50,7 +50,7 @@ def case(request):
     return Case(*request.param)
 
 
-def assert_as_repeats(weighted, repeated, unweighted, tolerance=1e-9):
+def assert_as_repeats(weighted, repeated, unweighted, tolerance=1e-5):  # densities are in single precision
     np.testing.assert_allclose(weighted, repeated, atol=tolerance)
     if len(weighted) == len(unweighted) > 0:
         assert np.nanmax(np.abs(weighted - unweighted)) > 20 * tolerance
@@ -76,13 +76,15 @@ def test_curves_and_the_rates_in_bins(case):
 
 
 def test_the_blend(case):
+    offered = list(map(case.task.for_blend, case.members))
+
     def figure(rows, scorer):
         blended = cross_blend(
-            case.task, scorer.y, [each[rows] for each in case.members], scorer.evidence.weight, case.fold[rows]
+            case.task, scorer.y, [each[rows] for each in offered], scorer.evidence.weight, case.fold[rows]
         )
         return blended.values[np.unique(rows, return_index=True)[1]]
 
-    assert_as_repeats(*case.both(figure), tolerance=2e-4)
+    assert_as_repeats(*case.both(figure), tolerance=5e-4)
 
 
 @pytest.mark.parametrize("goal", [{}, {"max_contamination": 0.2}, {"min_completeness": 0.8}])
