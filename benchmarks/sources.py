@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from astropy.table import Table
 from catalogues import STARS, stars
-from measure import compare, empty, show, skysieve, timed
+from measure import Cost, compare, empty, show, skysieve, timed
 
 from skysieve.catalogues.opening import open_files
 from skysieve.config.specs import Files
+from skysieve.core.files import read_json
 
 STILTS = "stilts -Xmx8G tskymatch2 in1=ours.fits in2=theirs.fits ra1=ra dec1=dec ra2=ra dec2=dec error=1 find=best"
 ONE_MODEL = STARS | {"models": ["lda"]}
@@ -30,12 +31,17 @@ def matching(repeats):
     theirs.write(folder / "theirs.fits")
     study = STARS | {"data": "ours.fits", "match": {"x": {"data": "theirs.fits", "radius": 1}}}
 
-    def own():
+    def own(memory=True):
         timed(["rm", "-rf", "results", ".snakemake", "mlflow.db"], folder)
-        return skysieve(folder, {"s": study}, "results/s/work/done/match-_labelled.json", memory=True)
+        return skysieve(folder, {"s": study}, "results/s/work/done/match-_labelled.json", memory=memory)
+
+    def job_alone():
+        own(memory=False)
+        (run,) = read_json(folder / "results/s/work/done/match-_labelled.journal")["runs"]
+        return Cost(run["end"] - run["start"], 0)
 
     rival = partial(timed, [*STILTS.split(), "out=pairs.fits"], folder, True)
-    compare("100,000 against 10 million", {"skysieve": own, "STILTS": rival}, repeats)
+    compare("100,000 against 10 million", {"STILTS": rival, "skysieve run": own, "its match job": job_alone}, repeats)
     here = os.getcwd()
     os.chdir(folder)
     joined = open_files(Files.read(folder / "results/s/work/match/_labelled").data)

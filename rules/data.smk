@@ -47,6 +47,7 @@ rule match:
     priority: 1000
     conda:
         "../envs/skysieve.yaml"
+    threads: effort.up_to(2)
     resources:
         mem_mb=sizing.memory(sizing.match_mb(plan.survey_mb("match")), 2),
         runtime=sizing.minutes(plan.survey_mb("match"), 0.01),

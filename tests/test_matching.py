@@ -117,6 +117,7 @@ POSITIONS = {
     "radians": declared(lambda p: {"coord_ra": p.ra.rad, "coord_dec": p.dec.rad}, coord_ra="rad", coord_dec="rad"),
     "hours": declared(lambda p: {"RA": p.ra.hour, "Decl": p.dec.deg}, RA="h"),
     "negative": declared(lambda p: {"ra": p.ra.wrap_at("180d").deg, "dec": p.dec.deg}),
+    "past 360": declared(lambda p: {"ra": p.ra.wrap_at("540d").deg, "dec": p.dec.deg}),
     "galactic": declared(lambda p: {"GLON": p.galactic.l.deg, "GLAT": p.galactic.b.deg}),
     "beside B1950": declared(
         lambda p: {"RA1950": p.ra.deg + 1, "DE1950": p.dec.deg, "RA_ICRS": p.ra.deg, "DE_ICRS": p.dec.deg}

@@ -1,7 +1,7 @@
 """Pair two sets of positions. One is held in a tree, and the other streams past it."""
 
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +9,19 @@ from scipy.spatial import KDTree
 
 from skysieve.core.arrays import Array
 from skysieve.core.errors import SieveError
+from skysieve.core.parallel import ordered_map
 
 ARCSECOND = np.pi / 180 / 3600
 SIEVE_BITS = 24
-PAIRS_OF_A_ROW, FEW_PAIRS = 30, 20_000_000  # past both, the radius is too wide to mean anything
+PAIRS_OF_A_ROW, FEW_PAIRS = 30, 1_000_000  # past both in one batch, the radius is too wide to mean anything
 
 
 class Points(NamedTuple):
     rows: Array
     vectors: Array
+
+    def at(self, places: Array) -> "Points":
+        return Points(self.rows[places], self.vectors[places])
 
 
 class Near(NamedTuple):
@@ -62,19 +66,30 @@ class _Sieve:
         return np.flatnonzero(self.marks[self._hashes(vectors)])
 
 
+def _within(tree: KDTree, vectors: Array, reach: float) -> tuple[Array, Array]:
+    """Every pair, as places in `vectors` and in the tree. Nearly all rows have one at most, which is quick to find."""
+    nearest = tree.query(vectors, 2, distance_upper_bound=np.nextafter(reach, 3))[1]
+    lone, crowded = (np.flatnonzero((nearest < tree.n).sum(axis=1) == count) for count in (1, 2))
+    counts = tree.query_ball_point(vectors[crowded], reach, return_length=True)
+    if counts.sum() > max(FEW_PAIRS, PAIRS_OF_A_ROW * len(counts)):
+        raise SieveError(
+            f"The sources have {counts.mean():,.0f} neighbours each in the match. Give a smaller `radius`."
+        )
+    many = np.fromiter(chain.from_iterable(tree.query_ball_point(vectors[crowded], reach)), int)
+    return np.append(lone, crowded.repeat(counts)), np.append(nearest[lone, 0], many)
+
+
 def _near(held: Points, streamed: Iterable[Points], radius: float) -> Iterator[tuple[Points, Points, Array]]:
-    reach, pairs, rows = chord(radius), 0, len(held.rows)
-    tree, sieve = KDTree(held.vectors), _Sieve(held.vectors, reach)
-    for batch in streamed:
-        close = sieve(batch.vectors)
-        close = close[np.isfinite(tree.query(batch.vectors[close], distance_upper_bound=1.01 * reach)[0])]
-        own = KDTree(batch.vectors[close])
-        pairs, rows = pairs + own.count_neighbors(tree, reach), rows + len(close)
-        if pairs > max(FEW_PAIRS, PAIRS_OF_A_ROW * rows):
-            raise SieveError(f"Over {FEW_PAIRS:,} pairs lie within {radius:g} arcseconds. Give a smaller `radius`.")
-        found = own.sparse_distance_matrix(tree, reach, output_type="ndarray")
-        sides = Points(*(each[found["j"]] for each in held)), Points(*(each[close[found["i"]]] for each in batch))
-        yield *sides, 2 * np.arcsin(found["v"] / 2) / ARCSECOND
+    reach = chord(radius)
+    tree, sieve = KDTree(held.vectors, balanced_tree=False), _Sieve(held.vectors, reach)
+
+    def paired(batch: Points) -> tuple[Points, Points, Array]:
+        batch = batch.at(sieve(batch.vectors))
+        own, others = _within(tree, batch.vectors, reach)
+        apart = np.linalg.norm(held.vectors[others] - batch.vectors[own], axis=1)
+        return held.at(others), batch.at(own), 2 * np.arcsin(apart / 2) / ARCSECOND
+
+    return ordered_map(paired, streamed, 2, fork=False)  # while the next batch is read
 
 
 def all_pairs(ours: Iterable[Points], theirs: Iterable[Points], radius: float, hold_ours: bool) -> Near:

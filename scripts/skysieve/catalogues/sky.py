@@ -109,7 +109,7 @@ def vectors_of(source: Source, place: Place, batch: Batch) -> Array:
     else:
         axes = zip(place.columns, place.units, (not place.is_galactic, False), strict=True)
         across, up = (_degrees(source, name, batch[name], unit, is_ra) for name, unit, is_ra in axes)
-    is_real = (np.abs(across) <= 360 + 1e-6) & (np.abs(up) <= 90 + 1e-6)
+    is_real = (np.abs(across) < 720) & (np.abs(up) <= 90 + 1e-6)  # a field across RA 0 may count on past 360
     across, up = np.radians(np.where(is_real, across, np.nan)), np.radians(np.where(is_real, up, np.nan))
     ring = np.cos(up)
     vectors = np.array([ring * np.cos(across), ring * np.sin(across), np.sin(up)]).T
