@@ -34,24 +34,28 @@ def votable(frame, status="OK"):
 
 
 class Handler(BaseHTTPRequestHandler):
-    def reply(self, status, text=""):
+    def reply(self, status, text="", job=""):
         self.send_response(status)
         self.send_header("Content-Length", str(len(text.encode())))
-        self.send_header("Location", f"{self.server.url}/async/1")
+        self.send_header("Location", f"{self.server.url}/async/{job}/job")
         self.end_headers()
         self.wfile.write(text.encode())
 
     def answer(self):
-        host, step = self.server, self.path.split("?")[0].rsplit("/")[-1]
+        host, steps = self.server, self.path.split("?")[0].split("/")
+        step = steps[-1]
         form = dict(parse_qsl(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()))
         host.asked.append((self.command, step, form, self.headers.get("Authorization")))
         if host.faults.get(step):
             return self.reply(*host.faults[step].pop(0))
         if self.command != "GET":
             host.started = host.started or step == "phase"
-            return self.reply(200 if self.command == "DELETE" else 303)
-        job = JOB.format(phase=host.phase if host.started else "PENDING", result=host.result, detail=host.detail)
-        pages = {"1": job, "result": host.answers.get(host.query(), host.answer), "error": "Line 1: stars is unknown"}
+            name = form.get("QUERY") if step == "async" else steps[3]  # a job is named by its query, if that is known
+            return self.reply(200 if self.command == "DELETE" else 303, job=name if name in host.answers else "any")
+        name = (steps + [""])[3]
+        result = f"{host.storage or host.url}/async/{name}/result"
+        job = JOB.format(phase=host.phase if host.started else "PENDING", result=result, detail=host.detail)
+        pages = {"job": job, "result": host.answers.get(name, host.answer), "error": "Line 1: stars is unknown"}
         self.reply(200, (pages | {"capabilities": CAPABILITIES.format(limit=host.limit)})[step])
 
     do_GET = do_POST = do_DELETE = answer
@@ -61,12 +65,12 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Archive(ThreadingHTTPServer):
-    started, phase, detail, limit = False, "COMPLETED", "false", 5000
+    started, phase, detail, limit, storage = False, "COMPLETED", "false", 5000, None
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.asked, self.faults, self.answers = f"http://127.0.0.1:{self.server_port}/tap", [], {}, {}
-        self.result, self.answer = f"{self.url}/async/1/results/result", votable(two_classes(400))
+        self.answer = votable(two_classes(400))
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -75,9 +79,6 @@ class Archive(ThreadingHTTPServer):
 
     def jobs(self):
         return [form for _, step, form, _ in self.asked if step == "async"]
-
-    def query(self):
-        return self.jobs()[-1]["QUERY"] if self.jobs() else None
 
     def obtain(self, url=None, **keys):
         return tap.obtain(Source(tap=url or self.url, query="SELECT * FROM stars", **keys), url or self.url)
@@ -122,7 +123,7 @@ def test_a_fault_is_an_error_in_the_servers_words_and_never_a_catalogue(archive,
     assert archive.asked[-1][0] == "DELETE" or "faults" in fault
 
 
-@pytest.mark.parametrize("step", ["capabilities", "async", "1", "phase", "result"])
+@pytest.mark.parametrize("step", ["capabilities", "async", "job", "phase", "result"])
 def test_a_busy_server_is_asked_again(archive, step):
     archive.faults[step] = [(503, "busy")] * 2
     assert archive.obtain()[1]["rows"] == 400
@@ -130,7 +131,7 @@ def test_a_busy_server_is_asked_again(archive, step):
 
 def test_credentials_go_to_the_archive_alone(archive, monkeypatch):
     with Archive() as storage:
-        archive.result = storage.result
+        archive.storage = storage.url
         with pytest.raises(SieveError, match="ARCHIVE_TOKEN, which is not set"):
             archive.obtain(token_from="ARCHIVE_TOKEN")
         monkeypatch.setenv("ARCHIVE_TOKEN", "sesame")

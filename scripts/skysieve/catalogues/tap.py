@@ -14,7 +14,7 @@ from skysieve.catalogues import download
 from skysieve.config.keys import Source
 from skysieve.core.errors import SieveError, redact
 from skysieve.core.files import read_json, replacing, sha256, text_digest, write_json
-from skysieve.core.layout import account_of
+from skysieve.core.layout import CACHE, account_of
 
 SILENCE = 60  # seconds, of one request
 LONGEST_PAUSE = 10
@@ -126,17 +126,24 @@ def _ask(address: str, source: Source, path: Path) -> int:
             job.delete()
 
 
+def _keep(address: str, source: Source, path: Path) -> None:
+    with replacing(path) as partial:
+        try:
+            rows = _ask(address, source, partial)
+        except Exception as error:
+            said = str(error).replace(str(partial), "its answer")
+            raise SieveError(redact(f"The query to {address} failed: {said}")) from None
+        date = datetime.now(UTC).isoformat(timespec="seconds")
+        facts = {"tap": redact(address), "query": source.query, "date": date, "rows": rows}
+        write_json(account_of(path), facts | {"sha256": sha256(partial)}, indent=1)
+
+
 def obtain(source: Source, address: str) -> tuple[Path, dict[str, Any]]:
     """The answer, and the note beside it. `address` has the credentials."""
+    from filelock import FileLock
+
     path, note = answer_of(source), account_of(answer_of(source))
-    if not (path.exists() and note.exists() and read_json(note)["sha256"] == sha256(path)):
-        with replacing(path) as partial:
-            try:
-                rows = _ask(address, source, partial)
-            except Exception as error:
-                said = str(error).replace(str(partial), "its answer")
-                raise SieveError(redact(f"The query to {address} failed: {said}")) from None
-            date = datetime.now(UTC).isoformat(timespec="seconds")
-            facts = {"tap": redact(address), "query": source.query, "date": date, "rows": rows}
-            write_json(note, facts | {"sha256": sha256(partial)}, indent=1)
-    return path, read_json(note)
+    with FileLock(CACHE / f"{path.stem}.lock"):  # two jobs may want the same answer
+        if not (path.exists() and note.exists() and read_json(note)["sha256"] == sha256(path)):
+            _keep(address, source, path)
+        return path, read_json(note)
