@@ -24,7 +24,9 @@ def shifts(table, rng):
     bands, first = bands_of(table), rng.random(len(table)) < 0.4
     rest, faint = table[~first], table[f"mag_{bands[len(bands) // 2]}"].rank(pct=True)
     red = (rest[f"mag_{bands[1]}"] - rest[f"mag_{bands[3]}"]).rank(pct=True)
-    surveys = {("none", "none"): rest, ("none", "few rows"): rest[:200], ("weights", "weights"): rest.assign(w=red)}
+    surveys = {("none", "none"): rest, ("none", "few rows"): rest.sample(200, random_state=0)}
+    surveys["weights", "weights"] = rest.assign(w=red)
+    surveys["cut on the true redshift", "lowest 200"] = rest.nsmallest(200, "redshift")
     surveys |= {("colour cut", "red"): rest[red > 0.5], ("colour cut", "blue"): rest[red < 0.5]}
     surveys |= {("noisier", f"by {size} mag"): _noisier(rest, size, rng) for size in (0.03, 0.1)}
     surveys["band lost", bands[0]] = rest.assign(**{f"{kind}_{bands[0]}": np.nan for kind in ("mag", "err")})
