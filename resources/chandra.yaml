@@ -17,6 +17,10 @@ studies:
       Fs: e_Fs, Fm: e_Fm, Fh: e_Fh, Fb: e_Fb, Gmag: e_Gmag, BPmag: e_BPmag, RPmag: e_RPmag, Jmag: e_Jmag,
       Hmag: e_Hmag, Kmag: e_Kmag, W1mag: e_W1mag, W2mag: e_W2mag, W3mag: e_W3mag, Plx: e_Plx,
     }
+    names: {
+      AGN: active nuclei, CV: cataclysmic, HM-STAR: high-mass stars, LM-STAR: low-mass stars, NS: neutron stars,
+      YSO: young stars, Plx: parallax (mas), PM: proper motion (mas/yr),
+    }
     # What do the counterparts add?
     feature_sets:
       xray_only: [log10(Fm/Fs), log10(Fh/Fm), log10(Fb), P_intra, P_inter]

@@ -16,6 +16,10 @@ studies:
       mag_u_lsst-mag_g_lsst, mag_g_lsst-mag_r_lsst, mag_r_lsst-mag_i_lsst, mag_i_lsst-mag_z_lsst,
       mag_z_lsst-mag_y_lsst, mag_i_lsst,
     ]
+    names: {
+      mag_u_lsst-mag_g_lsst: u − g (mag), mag_g_lsst-mag_r_lsst: g − r (mag), mag_r_lsst-mag_i_lsst: r − i (mag),
+      mag_i_lsst-mag_z_lsst: i − z (mag), mag_z_lsst-mag_y_lsst: z − y (mag), mag_i_lsst: i (mag),
+    }
     errors: {
       mag_u_lsst: mag_err_u_lsst, mag_g_lsst: mag_err_g_lsst, mag_r_lsst: mag_err_r_lsst,
       mag_i_lsst: mag_err_i_lsst, mag_z_lsst: mag_err_z_lsst, mag_y_lsst: mag_err_y_lsst,

@@ -4,6 +4,7 @@ credit: Simulated by skysieve. These are not real stars.
 target: class
 positive: variable
 features: [g-r, u-g, r-i, i-z]
+names: {variable: variable stars, g-r: g − r (mag), u-g: u − g (mag), r-i: r − i (mag), i-z: i − z (mag)}
 n_features: [1, 2, 3, 4]
 models:
   lda: {}

@@ -9,7 +9,7 @@ with job(snakemake, FitSpec) as (spec, folder, journal):
             candidate.name,
             params=candidate.run_params(),
             # Completeness, contamination and the rest: on the test rows with intervals, out of fold, and in sample.
-            metrics=candidate.metrics | {"fit_seconds": candidate.fit_seconds},
+            metrics=candidate.shown | {"fit_seconds": candidate.fit_seconds},
             roc=candidate.roc,
             **candidate.run_details(),
         )

@@ -4,5 +4,5 @@ from skysieve.stages.job import job
 with job(snakemake, ReportSpec) as (spec, folder, journal):
     from skysieve.stages.report import write_report
 
-    pictures = write_report(folder, spec.surveys)
-    journal.log("report", artifacts=[folder.draft(folder.report), *pictures], joins="plot")
+    figures = write_report(folder, spec.surveys)
+    journal.log("report", artifacts=[folder.draft(folder.report), *figures], joins="plot")

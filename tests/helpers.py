@@ -129,6 +129,7 @@ class Project:
 
     def __init__(self, path, config, workflow=ROOT):
         self.path, self.config, self.workflow, self.env = Path(path), config, workflow, {}
+        self.quiet = False  # Snakemake's own log lists the jobs
 
     @classmethod
     def small(cls, path):
@@ -166,7 +167,8 @@ class Project:
             *arguments,
         ]
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen(command, cwd=self.path, env=os.environ | self.env, **streams, **options)
+        env = os.environ | {"SKYSIEVE_VERBOSE": "" if self.quiet else "1"} | self.env
+        return subprocess.Popen(command, cwd=self.path, env=env, **streams, **options)
 
     def run(self, *arguments, ok=True, **options):
         process = self.start(*arguments, **options)

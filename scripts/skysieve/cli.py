@@ -1,13 +1,11 @@
 """The `skysieve` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
-import runpy
 import sys
 from pathlib import Path
 
 from skysieve import __version__
 from skysieve.core.errors import ERROR, SieveError, redact
-from skysieve.core.layout import WORKFLOW
 from skysieve.core.parallel import calm_collector
 
 
@@ -28,27 +26,18 @@ def _parser() -> argparse.ArgumentParser:
     how.add_argument("--radius", type=float, default=1.0, help="of the match, in arcseconds; default: 1")
     how.add_argument("--key", help="the column to match by, instead of the position")
     init.add_argument("--output", type=Path, default=Path("config.yaml"), help="default: config.yaml")
-    commands.add_parser("run", help="run the workflow in this folder; the arguments go to snakemake")
+    commands.add_parser("run", help="build the studies of config.yaml")
     ui = commands.add_parser("ui", help="browse the runs in MLflow")
     ui.add_argument("--port", type=int, default=5000)
     return parser
 
 
-def _run(arguments: list[str]) -> None:
-    if not any(each.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for each in arguments):
-        arguments = ["--cores", "all", *arguments]
-    # The profile that ships with the workflow can be named from any folder.
-    arguments = [
-        str(WORKFLOW / each) if each == "profiles/slurm" and not Path(each).exists() else each for each in arguments
-    ]
-    sys.argv = ["snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
-    runpy.run_module("snakemake", run_name="__main__")
-
-
 def main() -> None:
     calm_collector()
     if sys.argv[1:2] == ["run"]:
-        return _run(sys.argv[2:])
+        from skysieve.workflow.launch import launch
+
+        return launch(sys.argv[2:])
     options = _parser().parse_args()
     try:
         if options.command == "init":

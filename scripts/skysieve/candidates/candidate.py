@@ -12,6 +12,7 @@ from skysieve.config.keys import MAIN_SET
 from skysieve.config.models import Params
 from skysieve.core.files import read_json, write_json
 from skysieve.tasks.task import Metric
+from skysieve.tasks.wording import as_shown
 
 
 @dataclass
@@ -42,6 +43,10 @@ class Candidate:
         return "failed" if self.reason else "ok"
 
     @property
+    def shown(self) -> dict[str, Any]:
+        return as_shown(self.metrics)
+
+    @property
     def stem(self) -> Path:
         """Its scores and its fit are saved under this name, if it leads by some metric."""
         return Path(self.folder, str(self.place))
@@ -61,7 +66,7 @@ class Candidate:
     def run_details(self) -> dict[str, Any]:
         return {
             "stage": "fit",
-            "tags": {"model": self.model},
+            "tags": {"model": self.model} | ({"decision_rule": "own threshold"} if self.roc else {}),
             "failed": self.reason,
             "start": self.start,
             "end": self.end,

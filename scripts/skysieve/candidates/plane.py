@@ -1,38 +1,35 @@
-"""The plane of the first two features, on which a decision boundary is drawn."""
-
-from collections.abc import Iterable
+"""The plane of two features, on which the rows and a decision boundary are drawn."""
 
 import numpy as np
 
-from skysieve.core.arrays import Array, evenly
-from skysieve.models.scaling import handy_units
-from skysieve.samples.dataset import Samples
+from skysieve.config.keys import MAIN_SET
+from skysieve.core.arrays import Array
+from skysieve.samples.dataset import Dataset, Samples
+from skysieve.stats.stretch import Stretch
 
 PIXELS = 72
 
 
-def plane_features(n_features: Iterable[int]) -> int:
-    """The feature count whose boundary is drawn: two if the grid has it, or the nearest above."""
-    return min(n_features, key=lambda n: (n < 2, n))
+def has_plane(data: Dataset) -> bool:
+    """Whether a candidate on the first two features sees nothing else. Only then does a plane show its boundary."""
+    recipe = data.recipe_of(MAIN_SET, 2)
+    return len(recipe.features) == len(recipe.names) == 2 and not recipe.categories
 
 
-def plane_rows(train: Samples, categories: list[int]) -> tuple[Array, Array]:
-    """
-    A grid of rows over the plane, and its limits (first feature, then second; low, then high). The other features
-    take the values that are typical at each point: a straight-line fit on these two, or a category's commonest.
-    """
-    sample = np.ma.masked_invalid(train.X[evenly(len(train), 5000)])
-    known = np.where(np.isnan(train.X), np.ma.median(sample, axis=0).filled(0), train.X)
-    members = [known[train.y == label] for label in np.unique(train.y)]
-    X = np.vstack([rows[evenly(len(rows), 1000)] for rows in members])
-    low = np.min([np.quantile(rows[:, :2], 0.005, axis=0) for rows in members], axis=0)
-    high = np.max([np.quantile(rows[:, :2], 0.995, axis=0) for rows in members], axis=0)
-    margin = np.where(high > low, 0.1 * (high - low), 1)
-    limits = np.column_stack([low - margin, high + margin])
-    mesh = np.meshgrid(*np.linspace(limits[:, 0], limits[:, 1], PIXELS, axis=1), indexing="ij")
-    shown = np.column_stack([each.ravel() for each in mesh])
-    X = np.clip(X, *np.quantile(X, [0.005, 0.995], axis=0))
-    X[:, [each for each in categories if each > 1]] = 0
-    unit = handy_units(X[:, :2])
-    line = np.linalg.lstsq(np.column_stack([X[:, :2] / unit, np.ones(len(X))]), X[:, 2:])[0]
-    return np.hstack([shown, shown / unit @ line[:-1] + line[-1]]), limits
+def ticks_of(train: Samples, column: int, count: int = PIXELS) -> Array:
+    """Even steps along a feature's axis, over nearly all of every class."""
+    stretch = Stretch.of(train.X[:, column])
+    values = stretch.forward(train.X[:, column])
+    classes = [values[(train.y == label) & np.isfinite(values)] for label in np.unique(train.y)]
+    ends = [np.quantile(each, [0.005, 0.995]) for each in classes if len(each)] or [np.zeros(2)]
+    low, high = np.min(ends), np.max(ends)
+    margin = 0.1 * (high - low) or 1
+    return stretch.steps(low - margin, high + margin, count)
+
+
+def plane_rows(train: Samples) -> Array:
+    """A grid over the first two features. The other columns are there for the shape alone."""
+    mesh = np.meshgrid(ticks_of(train, 0), ticks_of(train, 1), indexing="ij")
+    rows = np.zeros((PIXELS**2, train.X.shape[1]))
+    rows[:, 0], rows[:, 1] = (each.ravel() for each in mesh)
+    return rows

@@ -14,6 +14,7 @@ from skysieve.champion.coverage import Coverage
 from skysieve.champion.explanation import typical_rows
 from skysieve.champion.importance import importance
 from skysieve.champion.member import Member, member_of
+from skysieve.champion.thresholds import threshold_table
 from skysieve.config.specs import EvaluateSpec
 from skysieve.core.arrays import Array, interleaved
 from skysieve.samples.dataset import Dataset, Samples
@@ -82,7 +83,11 @@ def examine(
     texts, categories = [each.text for each in data.recipe.features], data.recipe.categories
     columns = {text: data.test.X[:, at] for at, text in enumerate(texts) if at not in categories}
     best_first = {each["feature"]: columns[each["feature"]] for each in losses if each["feature"] in columns}
-    more, details = task.examine(scorer.outcome(prediction, chosen), kept | best_first)
+    outcome = scorer.outcome(prediction, chosen)
+    more, details = task.examine(outcome, kept | best_first)
+    if point := champion.rule.operating_point():
+        out_of_fold = task.calibrated(winner.out_of_fold, champion.calibration).values
+        details["thresholds"] = threshold_table(outcome, data.train, out_of_fold, point["threshold"])
     described: dict[str, Any] = {
         "name": own.name,
         "model": own.model,

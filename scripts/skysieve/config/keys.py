@@ -338,6 +338,9 @@ class ChoiceKeys(Section):
     """Label every output as simulated. Set for you when a source is `simulated`."""
     credit: str = ""
     """Whom the data comes from, for the report."""
+    names: Annotated[dict[str, Name], BeforeValidator(_text_keys)] = {}
+    """What the answer, the report and the axes call classes, columns and features, as in `{1: RR Lyrae, g-r: g - r
+    (mag)}`. Tables keep the catalogue's own labels."""
 
 
 Entries = Annotated[

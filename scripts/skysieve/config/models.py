@@ -19,6 +19,7 @@ class Model:
     sweep: str | None = None  # the entry of sweeps.py by which one fit serves several grid points
     cost: float = 1.0  # rough seconds for one fit on 50,000 rows; orders and sizes the jobs
     max_rows: int | None = None
+    cite: str = ""  # the paper that a methods section owes
 
     @property
     def names(self) -> set[str]:
@@ -57,8 +58,15 @@ MODELS = {
         grid={"n_components": [1, 3, 5]},
         usual=("max_rows", "reg_covar", "tol"),
         cost=0.4,
+        cite="Ivezić et al. 2014",
     ),
-    "kde_bayes": Model("kernel discriminant analysis", "skysieve.models.bayes.KDEBayes", cost=3, max_rows=KERNEL_ROWS),
+    "kde_bayes": Model(
+        "kernel discriminant analysis",
+        "skysieve.models.bayes.KDEBayes",
+        cost=3,
+        max_rows=KERNEL_ROWS,
+        cite="Ivezić et al. 2014",
+    ),
     "knn": Model(
         "nearest neighbours",
         *_both("sklearn.neighbors.KNeighbors"),
@@ -72,13 +80,19 @@ MODELS = {
         defaults={"class_weight": "balanced", "max_iter": 1000},
         cost=0.1,
     ),
-    "linear_svm": Model("linear support vector machine", "skysieve.models.svm.LinearSVM", cost=0.1),
+    "linear_svm": Model(
+        "linear support vector machine",
+        "skysieve.models.svm.LinearSVM",
+        cost=0.1,
+        cite="Cortes & Vapnik 1995",
+    ),
     "rbf_svm": Model(
         "support vector machine with a Gaussian kernel",
         "skysieve.models.svm.KernelSVM",
         grid={"gamma": ["scale"]},
         cost=4,
         max_rows=KERNEL_ROWS,
+        cite="Cortes & Vapnik 1995",
     ),
     "tree": Model(
         "decision tree",
@@ -86,10 +100,21 @@ MODELS = {
         classifier_defaults={"criterion": "entropy"},
         grid={"max_depth": [3, 5, 7, 12]},
         cost=0.1,
+        cite="Breiman et al. 1984",
     ),
-    "bagging": Model("bagged trees", *_both("sklearn.ensemble.Bagging"), grid={"n_estimators": [30]}, cost=3),
+    "bagging": Model(
+        "bagged trees",
+        *_both("sklearn.ensemble.Bagging"),
+        grid={"n_estimators": [30]},
+        cost=3,
+        cite="Breiman 1996",
+    ),
     "random_forest": Model(
-        "random forest", *_both("sklearn.ensemble.RandomForest"), grid={"min_samples_leaf": [1, 5]}, cost=3
+        "random forest",
+        *_both("sklearn.ensemble.RandomForest"),
+        grid={"min_samples_leaf": [1, 5]},
+        cost=3,
+        cite="Breiman 2001",
     ),
     "extra_trees": Model(
         "extremely randomised trees",
@@ -97,6 +122,7 @@ MODELS = {
         grid={"min_samples_leaf": [1, 5]},
         usual=("n_estimators", "max_features", "max_leaf_nodes", "criterion"),
         cost=2,
+        cite="Geurts et al. 2006",
     ),
     "adaboost": Model(
         "adaptive boosting",
@@ -104,6 +130,7 @@ MODELS = {
         grid={"n_estimators": [10, 30, 100]},
         sweep="stages",
         cost=2,
+        cite="Freund & Schapire 1997",
     ),
     "gradient_boosting": Model(
         "gradient boosting",
@@ -111,6 +138,7 @@ MODELS = {
         grid={"n_estimators": [10, 30, 100]},
         sweep="stages",
         cost=5,
+        cite="Friedman 2001",
     ),
     "lightgbm": Model(
         "histogram gradient boosting",
@@ -129,6 +157,7 @@ MODELS = {
         ),
         sweep="rounds",
         cost=2.5,
+        cite="Ke et al. 2017",
     ),
     "mlp": Model(
         "scikit-learn's multi-layer perceptron",
@@ -151,6 +180,7 @@ MODELS = {
         defaults={"scale": "straight", "batch_size": 128, "weight_decay": 0.17, "noise": 0.035},
         usual=("hidden_layer_sizes", "n_networks", "n_steps", "learning_rate"),
         cost=8,
+        cite="Bishop 1994",
     ),
     "kernel_ridge": Model(
         "ridge regression on Gaussian kernels at sampled rows",
@@ -158,6 +188,7 @@ MODELS = {
         "skysieve.models.ridge.KernelRidge",
         defaults={"scale": "robust"},
         cost=1,
+        cite="Williams & Seeger 2001",
     ),
 }
 

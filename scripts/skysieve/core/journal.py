@@ -25,6 +25,7 @@ class Run:
     failed: str | None = None  # the reason
     model: Path | str | None = None  # a folder to register
     description: str = ""  # of that model
+    view: Mapping[str, Any] = field(default_factory=dict)  # how the experiment's table opens
     joins: str | None = None  # the stage whose run gets these artifacts, in place of a new run
 
 

@@ -8,6 +8,7 @@ LISTED = RESULTS / ".listed"  # made by the job that has the index and the marks
 CACHE = Path(".snakemake/skysieve")
 RULES = "all fetch download match split fit evaluate plot report apply join track mark_results".split()  # noqa: SIM905
 LABELLED = "_labelled"  # in place of a survey's name, which cannot start so
+LEADERS = "leaders.json"  # in a fit job's folder
 FORMAT_VERSION = 3  # of summary.json and the saved model
 
 
@@ -52,6 +53,7 @@ class Folder:
         self.evaluation = self.work / "evaluate"
         self.unlabelled_pieces = self.evaluation / "unlabelled"
         self.out_of_fold = self.evaluation / "out_of_fold.npy"
+        self.made_by = self.evaluation / "made_by.json"  # the keys that the model depends on
         self.plotted = self.work / "plot"
         self.captions = self.plotted / "captions.json"
         self.tracked = self.work / "tracked.json"

@@ -13,14 +13,14 @@ from matplotlib.figure import Figure
 from skysieve.config.models import ENSEMBLE
 from skysieve.report.results import Results
 
-Draw = Callable[..., Figure]
+Drawn = tuple[Figure, str]  # with its caption
+Draw = Callable[..., Drawn]
 
 
 @dataclass
 class Entry:
     name: str  # of its files. That of a model's figure is the kind, a hyphen and the model.
     place: int  # in the report, lowest first
-    caption: str
     when: Callable[..., Any]
     draw: Draw
     for_each_model: bool = False
@@ -29,11 +29,9 @@ class Entry:
 _ENTRIES: list[Entry] = []
 
 
-def _entered(
-    for_each_model: bool, name: str, place: int, caption: str, when: Callable[..., Any]
-) -> Callable[[Draw], Draw]:
+def _entered(for_each_model: bool, name: str, place: int, when: Callable[..., Any]) -> Callable[[Draw], Draw]:
     def enter(draw: Draw) -> Draw:
-        _ENTRIES.append(Entry(name, place, caption, when, draw, for_each_model))
+        _ENTRIES.append(Entry(name, place, when, draw, for_each_model))
         return draw
 
     return enter
@@ -52,4 +50,4 @@ def figures_of(results: Results) -> Iterator[Entry]:
         for model in models if entry.for_each_model else [()]:
             if entry.when(results, *model):
                 name = "-".join([entry.name, *model])
-                yield Entry(name, entry.place, entry.caption, entry.when, partial(entry.draw, results, *model))
+                yield Entry(name, entry.place, entry.when, partial(entry.draw, results, *model))

@@ -1,14 +1,16 @@
 """The look of every figure, and saving it."""
 
+from math import ceil, log10
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import AutoLocator, FuncFormatter, LogLocator, NullLocator, SymmetricalLogLocator
 
 from skysieve.report.palette import COLOURS, DASHES, MARKERS
+from skysieve.stats.stretch import Stretch
 
 FORMS: dict[str, Any] = {"png": {"pil_kwargs": {"compress_level": 3}}, "pdf": {"metadata": {"CreationDate": None}}}
 
@@ -59,9 +61,32 @@ def span_rows(cells: Any) -> Axes:
 
 
 def log_x(axes: Axes) -> None:
-    axes.set_xscale("log")
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axes.xaxis.set_minor_locator(NullLocator())
+    stretch_axis(axes, "x", Stretch("log"))
+
+
+def stretch_axis(axes: Axes, which: str, stretch: Stretch) -> None:
+    """The ticks are plain text, because mathematics is turned off."""
+    if stretch.kind == "linear":
+        return
+    axis, set_scale = (axes.xaxis, axes.set_xscale) if which == "x" else (axes.yaxis, axes.set_yscale)
+    if stretch.kind == "log":
+        set_scale("log")
+        axis.set_major_locator(LogLocator(numticks=6))
+    else:
+        set_scale("asinh", linear_width=stretch.width)
+        decades = SymmetricalLogLocator(base=10, linthresh=10 ** ceil(log10(2 * stretch.width)))
+        decades.set_params(numticks=6)
+        axis.set_major_locator(decades)
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}".replace("-", "−")))
+    axis.set_minor_locator(NullLocator())
+
+
+def few_ticks(axes: Axes, count: int) -> None:
+    for axis in (axes.xaxis, axes.yaxis):
+        if type(locator := axis.get_major_locator()) is AutoLocator:
+            locator.set_params(nbins=count)
+        elif isinstance(locator, LogLocator | SymmetricalLogLocator):
+            locator.set_params(numticks=count)
 
 
 def legend_beside(axes: Axes, **options: Any) -> None:

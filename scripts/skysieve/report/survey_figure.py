@@ -10,7 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from skysieve.report.palette import COLOURS
-from skysieve.report.style import line, log_x, panels, short
+from skysieve.report.style import few_ticks, line, log_x, panels, short, stretch_axis
+from skysieve.stats.stretch import Stretch
+from skysieve.tasks.names import Names
 
 CAPTIONS = {
     "purity": "its purity against the size of the sample, with the range and the threshold",
@@ -47,11 +49,17 @@ def _redshifts(edges: list[float], bins: list[dict[str, Any]], axes: Axes) -> No
         axes.legend()
 
 
-def _feature(found: dict[str, Any], axes: Axes) -> None:
+def _along(found: dict[str, Any], names: Names, axes: Axes) -> None:
+    stretch_axis(axes, "x", Stretch(**found["stretch"]))
+    axes.set_xlabel(short(names.with_unit(found["name"]), 34))
+    few_ticks(axes, 4)
+
+
+def _feature(found: dict[str, Any], names: Names, axes: Axes) -> None:
     axes.stairs(found["labelled"], found["edges"], fill=True, color="0.8", label="labelled")
     axes.stairs(found["survey"], found["edges"], color="black", label="survey")
-    axes.set(xlabel=short(found["name"]), ylabel="share of rows")
-    axes.locator_params(nbins=4)
+    axes.set_ylabel("share of rows")
+    _along(found, names, axes)
     axes.legend()
 
 
@@ -64,24 +72,24 @@ def _sky(found: dict[str, Any], axes: Axes) -> None:
     axes.invert_xaxis()
 
 
-def _kept(found: dict[str, Any], axes: Axes) -> None:
+def _kept(found: dict[str, Any], names: Names, axes: Axes) -> None:
     for each in found["classes"][: len(COLOURS)]:
         axes.plot(found["x"], each["share"], **line(each["class"]))
-    axes.set(xlabel=short(found["name"]), ylabel="share selected", ylim=(0, None))
-    axes.locator_params(nbins=4)
+    axes.set(ylabel="share selected", ylim=(0, None))
+    _along(found, names, axes)
 
 
 def caption_of(details: dict[str, Any]) -> str:
     return f"From a sample of the survey: {'; '.join(text for name, text in CAPTIONS.items() if details.get(name))}."
 
 
-def survey_figure(details: dict[str, Any], class_names: list[str]) -> Figure | None:
+def survey_figure(details: dict[str, Any], names: Names) -> Figure | None:
     draws: list[Callable[[Axes], None]] = [partial(_purity, details["purity"])] if details.get("purity") else []
     if nz := details.get("nz"):
         draws += [partial(_redshifts, nz["edges"], bins) for bins in (nz["bins"][:1], nz["bins"][1:]) if bins]
-    draws += [partial(_feature, each) for each in details.get("features", ())]
+    draws += [partial(_feature, each, names) for each in details.get("features", ())]
     draws += [partial(_sky, details["sky"])] if details.get("sky") else []
-    draws += [partial(_kept, each) for each in details.get("kept", ())]
+    draws += [partial(_kept, each, names) for each in details.get("kept", ())]
     if not draws:
         return None
     columns = 2 if len(draws) == 4 else min(len(draws), COLUMNS)
@@ -91,6 +99,6 @@ def survey_figure(details: dict[str, Any], class_names: list[str]) -> Figure | N
         draws[place](axes) if place < len(draws) else axes.remove()
     labels = [each["class"] for each in details["purity"][: len(COLOURS)]]
     figure.legend(
-        handles=[Line2D([], [], label=short(class_names[k], 14), **line(k)) for k in labels], loc="center right"
+        handles=[Line2D([], [], label=short(names.classes[k], 16), **line(k)) for k in labels], loc="center right"
     )
     return figure

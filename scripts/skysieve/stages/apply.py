@@ -21,10 +21,10 @@ MOST_FAULTS = 10
 
 
 def _model_digest(folder: Folder) -> str:
-    """The record also stands for the code of a user's own estimator."""
-    record, data = folder.record("evaluate"), folder.draft(folder.model) / "data"
-    files = [sha256(file) for file in sorted(data.rglob("*")) if file.is_file()]
-    return text_digest([record.exists() and read_json(record), files])
+    """By what it was made from, since equal models may be saved as unlike bytes. The fits stand for users' own code."""
+    record = folder.record("evaluate")
+    fits = read_json(record)["after"] if record.exists() else []
+    return text_digest([fits, sha256(folder.made_by), sha256(folder.out_of_fold)])
 
 
 def _score(packs: Packs, due: list[list[CatalogueFile]], workers: int) -> Seen:

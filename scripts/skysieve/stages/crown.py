@@ -45,6 +45,7 @@ def crown(
         described, details = examined()
     write_json(folder.evaluation / "diagnostics.json", details)
     np.save(folder.evaluation / "test_scores.npy", tested.values)
+    np.save(folder.evaluation / "test_chosen.npy", champion.rule.decide(tested)[1])
     np.save(folder.out_of_fold, out_of_fold := task.calibrated(winner.out_of_fold, champion.calibration).values)
     labelled = labelled_table(champion, own, stacked([out_of_fold, tested.values]), kept)
     pq.write_table(labelled, folder.draft(folder.labelled))

@@ -17,6 +17,8 @@ from skysieve.core.layout import FORMAT_VERSION, Folder
 from skysieve.samples.dataset import Dataset
 from skysieve.stages.crown import crown
 from skysieve.stages.labelled import labelled_table, read_kept
+from skysieve.tasks.names import Names
+from skysieve.tasks.registry import task_for
 
 
 def evaluate(spec: EvaluateSpec, folder: Folder, workers: int = 1) -> tuple[dict[str, Any], list[Candidate]]:
@@ -41,10 +43,21 @@ def evaluate(spec: EvaluateSpec, folder: Folder, workers: int = 1) -> tuple[dict
         write_text(folder.draft(folder.model) / "README.txt", "With `cv_folds: 0` no champion is chosen or saved.\n")
     if failed:
         summary["warnings"].append(f"{len(failed)} of {len(candidates)} candidates failed; the leaderboard says why.")
+    summary["names"] = spec.names
+    summary["warnings"] += Names(summary).unused(kept.column_names)
     summary |= {"candidates": len(candidates), "versions": spec.versions}
     summary["answer"] = answer(task, summary)
     write_leaderboard(candidates, spec.simulated, folder.draft(folder.leaderboard))
     write_json(folder.draft(folder.summary), summary, indent=1)
     write_candidates(candidates, folder.evaluation)
+    write_json(folder.made_by, spec.model_dump(mode="json", exclude={"names", "credit"}))
     deliver(folder, "evaluate")
     return summary, candidates
+
+
+def view_of(summary: dict[str, Any]) -> dict[str, Any]:
+    """The metrics that MLflow's table opens on, which are the report's. The first ranks the runs, if anything does."""
+    task = task_for(summary["task"], summary["class_names"], summary["outlier_cut"])
+    judge, is_ranked = task.metric(summary["select_by"]), bool(summary["champion"])
+    names = [f"cv_{judge.name}"] * is_ranked + [judge.name, *(each.name for each in task.metrics if each.in_report)]
+    return {"metrics": list(dict.fromkeys(names)), "ascending": judge.lower_is_better if is_ranked else None}

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from skysieve.candidates.candidate import Candidate, write_candidates
+from skysieve.candidates.candidate import Candidate, best, write_candidates
 from skysieve.candidates.demands import check_rows, task_of
 from skysieve.candidates.fitting import Fitting
 from skysieve.candidates.judge import Judged
-from skysieve.candidates.plane import plane_features, plane_rows
+from skysieve.candidates.plane import has_plane, plane_rows
 from skysieve.candidates.sketch import sketch
 from skysieve.config.keys import MAIN_SET
 from skysieve.config.specs import FitSpec
+from skysieve.core.files import write_json
+from skysieve.core.layout import LEADERS
 from skysieve.models.build import check_parameters
 from skysieve.samples.dataset import Dataset
 from skysieve.tasks.task import Task
@@ -27,12 +29,21 @@ def _save(judged: Judged, task: Task, data: Dataset, roles: set[str]) -> None:
     if CHOSEN in roles and judged.out_of_fold:
         arrays["out_of_fold"] = judged.out_of_fold.values
         Path(f"{candidate.stem}.pkl").write_bytes(pickle.dumps((fitted, judged.scatter)))
-    if DRAWN in roles and task.classifying and len(data.facts.features) > 1:
-        grid, arrays["limits"] = plane_rows(data.train, data.recipe.categories)
-        arrays["plane"] = task.from_estimator(fitted.outputs(grid, [candidate.params])[0]).values
+    if DRAWN in roles and task.classifying and has_plane(data):
+        arrays["plane"] = task.from_estimator(fitted.outputs(plane_rows(data.train), [candidate.params])[0]).values
     np.savez(candidate.stem, **arrays)
     if hasattr(fitted.estimator, "tree_") and fitted.scaler.kind == "none":
         candidate.tree = sketch(fitted, fitted.scaler.form_.names(data.recipe.names, data.recipe.levels_by_place))
+
+
+def _leaders(candidates: list[Candidate], task: Task) -> dict[str, Any]:
+    """For the terminal, by `select_by`. The empty name is the default."""
+    found = {}
+    for metric in (each for each in task.metrics if each.selectable):
+        leader = best(candidates, metric)
+        if (score := leader.metrics.get(f"cv_{metric.name}")) is not None and np.isfinite(score):
+            found[metric.name] = metric.merit * score, f"{task.number_format % score} {metric.spoken}, {leader.name}"
+    return found | {"": found.get(task.default_metric)}
 
 
 def fit(spec: FitSpec, dataset: Path, out: Path, workers: int) -> list[Candidate]:
@@ -50,7 +61,7 @@ def fit(spec: FitSpec, dataset: Path, out: Path, workers: int) -> list[Candidate
         candidates.append(own := judged.candidate)
         own.folder = str(out)
         replicates |= {f"{own.place} {name}": each for name, each in judged.replicates.items()}
-        is_drawn = (own.feature_set, own.n_features) == (MAIN_SET, plane_features(grid.n_features))
+        is_drawn = (own.feature_set, own.n_features) == (MAIN_SET, 2)
         roles = [CHOSEN, DRAWN] if is_drawn else [CHOSEN]
         for metric in (each for each in task.metrics if each.selectable and not own.reason):
             for role in roles:
@@ -61,4 +72,5 @@ def fit(spec: FitSpec, dataset: Path, out: Path, workers: int) -> list[Candidate
         _save(judged, task, data, {role for (*_, role), leader in leaders.items() if leader is judged})
     np.savez(out / "replicates", **replicates)
     write_candidates(candidates, out)
+    write_json(out / LEADERS, _leaders(candidates, task))
     return candidates

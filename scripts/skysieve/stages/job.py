@@ -15,6 +15,7 @@ from skysieve.core.errors import ERROR, SieveError, redact
 from skysieve.core.files import write_json
 from skysieve.core.journal import Journal
 from skysieve.core.layout import WORKFLOW, Folder, journal_of
+from skysieve.core.liveness import hold
 from skysieve.core.own_code import make_importable
 from skysieve.core.parallel import calm_collector
 from skysieve.core.records import record
@@ -37,6 +38,7 @@ def job(snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Journal]]:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     calm_collector()
+    hold()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends the job and its workers with no traceback
     # The rules' scripts have such names as split.py, and must not hide a user's module.
     sys.path[:] = [each for each in sys.path if Path(each).resolve() != WORKFLOW / "scripts"]

@@ -8,16 +8,20 @@ from skysieve.core.layout import Folder
 from skysieve.core.parallel import ordered_map
 from skysieve.report.gallery import figures_of
 from skysieve.report.results import Results
-from skysieve.report.style import save
+from skysieve.report.style import FORMS, save
 
 
 def plot(folder: Folder, workers: int) -> list[Path]:
-    """Returns the pictures."""
+    """Returns the files."""
     results, drawn = Results(folder), folder.draft(folder.figures)
     figures = {each.name: each for each in figures_of(results)}
     drawn.mkdir(parents=True, exist_ok=True)
-    simulated = results.summary["simulated"]
-    list(ordered_map(lambda name: save(figures[name].draw(), drawn / name, simulated), figures, workers))
-    write_json(folder.captions, {name: each.caption for name, each in figures.items()})
+
+    def draw(name: str) -> str:
+        figure, caption = figures[name].draw()
+        save(figure, drawn / name, results.summary["simulated"])
+        return caption
+
+    write_json(folder.captions, dict(zip(figures, ordered_map(draw, figures, workers), strict=True)))
     deliver(folder, "plot")
-    return [drawn / f"{name}.png" for name in figures]
+    return [drawn / f"{name}.{form}" for name in figures for form in FORMS]

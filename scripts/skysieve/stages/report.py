@@ -3,18 +3,22 @@
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from skysieve import __version__
 from skysieve.candidates.candidate import read_candidates
 from skysieve.catalogues.match_wording import match_line
 from skysieve.core.delivery import deliver
 from skysieve.core.files import read_json
-from skysieve.core.layout import Folder
+from skysieve.core.layout import Folder, account_of, candidates_of, densities_of, follow_up_of, nz_of
+from skysieve.report.methods import Citations, kinds_of
 from skysieve.report.templates import render
+from skysieve.tasks.names import Names
 from skysieve.tasks.registry import task_for
 from skysieve.tasks.survey_wording import scored_lines
-from skysieve.tasks.wording import expected
+from skysieve.tasks.wording import as_shown
 
 
 def _survey(folder: Folder, name: str, summary: dict[str, Any]) -> dict[str, Any]:
@@ -23,7 +27,7 @@ def _survey(folder: Folder, name: str, summary: dict[str, Any]) -> dict[str, Any
     from skysieve.report.survey_figure import caption_of, survey_figure
 
     details, png = read_json(folder.details(name)), None
-    if figure := survey_figure({"purity": []} | details, summary["class_names"]):
+    if figure := survey_figure({"purity": []} | details, Names(summary)):
         save(figure, folder.scored / name, summary["simulated"])
         png = b64encode((folder.scored / f"{name}.png").read_bytes()).decode()
     hidden = r"selected.*|probability_.*|prediction|training_data|missing"
@@ -33,17 +37,20 @@ def _survey(folder: Folder, name: str, summary: dict[str, Any]) -> dict[str, Any
     for row, whole in zip(top, details.get("top", ()), strict=True):
         row["probability"] = whole.get(f"probability_{whole.get('class')}", whole["probability"])
     lines = scored_lines(details["account"])
-    return {"name": name, "lines": lines, "png": png, "caption": caption_of(details), "top": top}
+    table = Path(details["account"]["file"])
+    beside = (make(table) for make in (candidates_of, follow_up_of, nz_of, densities_of, account_of))
+    files = [each.name for each in (table, *beside) if each.exists()]
+    return {"name": name, "files": files, "lines": lines, "png": png, "caption": caption_of(details), "top": top}
 
 
 def write_report(folder: Folder, surveys: Sequence[str] = ()) -> list[Path]:
-    """Returns the surveys' pictures."""
+    """Returns the surveys' figures."""
     summary, candidates = read_json(folder.draft(folder.summary)), read_candidates(folder.evaluation)
     task = task_for(summary["task"], summary["class_names"], summary["outlier_cut"])
     figures = [
         {
             "name": name,
-            "kind": name.split("-")[0],
+            "model": name.partition("-")[2],
             "caption": caption,
             "png": b64encode((folder.draft(folder.figures) / f"{name}.png").read_bytes()).decode(),
         }
@@ -54,6 +61,11 @@ def write_report(folder: Folder, surveys: Sequence[str] = ()) -> list[Path]:
     shown = {"s": summary, "task": task, "judge": judge, "rows": candidates, "figures": figures, "metrics": metrics}
     names = [*surveys, *([Path(summary["unlabelled"]["file"]).stem] if summary["unlabelled"] else [])]
     shown["surveys"] = [_survey(folder, name, summary) for name in names]
-    render("report.html.j2", folder.draft(folder.report), expected=expected, match_line=match_line, **shown)
+    details = read_json(folder.evaluation / "diagnostics.json") if summary["champion"] else {}
+    shown["answer"] = as_shown(summary["champion"]["test"]) if details else {}
+    shown |= {"names": Names(summary), "kinds": kinds_of(candidates), "cite": Citations()}
+    shown |= {"thresholds": details.get("thresholds"), "version": __version__, "date": datetime.now(UTC).date()}
+    render("report.html.j2", folder.draft(folder.report), match_line=match_line, **shown)
     deliver(folder, "report")
-    return [folder.scored / f"{each['name']}.png" for each in shown["surveys"] if each["png"]]
+    drawn = [each["name"] for each in shown["surveys"] if each["png"]]
+    return [folder.scored / f"{name}.{form}" for name in drawn for form in ("png", "pdf")]

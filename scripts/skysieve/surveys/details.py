@@ -1,5 +1,6 @@
 """What a survey's section of the report is drawn from."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow as pa
 from skysieve.core.arrays import Array, evenly
 from skysieve.features.measurements import besides_position, position
 from skysieve.stats.resampling import TAIL
+from skysieve.stats.stretch import Stretch
 from skysieve.surveys.decisions import Decided, Decisions
 from skysieve.surveys.estimate import Estimate
 
@@ -18,11 +20,14 @@ def _histograms(estimate: Estimate, column: int) -> dict[str, Any] | None:
     own, other = (
         each[~np.isnan(each)] for each in (estimate.reference.X[estimate.alike, column], estimate.X[:, column])
     )
-    if not (ends := [np.quantile(each, [0.005, 0.995]) for each in (own, other) if len(each)]) or not np.ptp(ends):
+    stretch = Stretch.of(np.concatenate([own, other]))
+    ends = [np.quantile(stretch.forward(each), [0.005, 0.995]) for each in (own, other) if len(each)]
+    if not ends or not np.ptp(ends):
         return None
-    edges = np.linspace(np.min(ends), np.max(ends), 31)
+    edges = stretch.steps(np.min(ends), np.max(ends), 31)
     return {
         "name": estimate.champion.recipe.names[column],
+        "stretch": asdict(stretch),
         "edges": edges,
         "labelled": np.histogram(own, edges)[0] / max(len(estimate.alike), 1),
         "survey": np.histogram(other, edges)[0] / len(estimate.X),
@@ -33,7 +38,8 @@ def _selected_share(name: str, values: Array, selected: dict[int, Array]) -> dic
     known = np.flatnonzero(~np.isnan(values))
     bins = np.array_split(known[np.argsort(values[known])], int(np.clip(len(known) // 100, 1, 15)))
     shares = [{"class": label, "share": [each[rows].mean() for rows in bins]} for label, each in selected.items()]
-    return {"name": name, "x": [np.median(values[rows]) for rows in bins], "classes": shares}
+    x = [np.median(values[rows]) for rows in bins]
+    return {"name": name, "stretch": asdict(Stretch.of(values)), "x": x, "classes": shares}
 
 
 def _sky(kept: pa.Table, selected: dict[int, Array]) -> dict[str, Any] | None:

@@ -57,8 +57,9 @@ def _completeness(outcome: Outcome) -> Array:
 
 
 def _contamination(outcome: Outcome) -> Array:
+    """Over the classes that were ever chosen. With nothing selected it is 0, as in astroML."""
     hits, _, selected = outcome.part(class_counts)
-    return ratio(selected - hits, selected).mean(axis=0)
+    return ratio(ratio(selected - hits, selected).sum(axis=0), (selected > 0).sum(axis=0))
 
 
 def _accuracy(outcome: Outcome) -> Array:
@@ -75,7 +76,8 @@ def _completeness_interval(outcome: Outcome, *_: object) -> Interval:
 
 
 def _contamination_interval(outcome: Outcome, *_: object) -> Interval:
-    return outcome.evidence.rate_interval(*((~member, picked) for member, picked in outcome.part(_marks)))
+    marks = [each for each in outcome.part(_marks) if each[1].any()] or outcome.part(_marks)
+    return outcome.evidence.rate_interval(*((~member, picked) for member, picked in marks))
 
 
 def _accuracy_interval(outcome: Outcome, *_: object) -> Interval:

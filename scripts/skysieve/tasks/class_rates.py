@@ -1,6 +1,7 @@
 """A classifier's rates on the test rows, in detail. Reported, and never used for a choice."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from skysieve.core.arrays import Array
 from skysieve.stats.evidence import Evidence
+from skysieve.stats.stretch import Stretch
 from skysieve.stats.weighted import quantile
 from skysieve.tasks.class_metrics import judged
 from skysieve.tasks.task import Outcome
@@ -28,7 +30,7 @@ def _rates(evidence: Evidence, pairs: Iterable[tuple[Array, Array]]) -> dict[str
     }
 
 
-def _both_rates(evidence: Evidence, pairs: list[tuple[Array, Array]]) -> dict[str, Any]:
+def both_rates(evidence: Evidence, pairs: list[tuple[Array, Array]]) -> dict[str, Any]:
     """Each pair marks members and selected rows."""
     return {
         "completeness": _rates(evidence, ((selected, member) for member, selected in pairs)),
@@ -37,7 +39,7 @@ def _both_rates(evidence: Evidence, pairs: list[tuple[Array, Array]]) -> dict[st
 
 
 def per_class(outcome: Outcome, names: list[str]) -> list[dict[str, Any]]:
-    found = _both_rates(outcome.evidence, [(outcome.y == k, outcome.chosen == k) for k in range(len(names))])
+    found = both_rates(outcome.evidence, [(outcome.y == k, outcome.chosen == k) for k in range(len(names))])
     return [
         {"class": name} | {key: {part: each[part][k] for part in each} for key, each in found.items()}
         for k, name in enumerate(names)
@@ -49,7 +51,7 @@ def of_part(outcome: Outcome, positive: int | None) -> dict[str, Any]:
     if positive is None:
         found = {"accuracy": _rates(outcome.evidence, [(outcome.y == outcome.chosen, outcome.y >= 0)])}
     else:
-        found = _both_rates(outcome.evidence, [(outcome.y == positive, outcome.chosen == positive)])
+        found = both_rates(outcome.evidence, [(outcome.y == positive, outcome.chosen == positive)])
     return {name: {part: values[0] for part, values in rate.items()} for name, rate in found.items()}
 
 
@@ -68,6 +70,7 @@ def selection_function(outcome: Outcome, features: Mapping[str, Array]) -> list[
     """Completeness and contamination in bins of each feature that hold equally many of the class."""
     weight, result = outcome.evidence.weight, []
     for feature, x in islice(features.items(), BINNED_FEATURES):
+        about = {"feature": feature, "stretch": asdict(Stretch.of(x))}
         for label in outcome.part(judged):
             member, selected = ((each == label) & ~np.isnan(x) for each in (outcome.y, outcome.chosen))
             if not member.any():
@@ -77,5 +80,5 @@ def selection_function(outcome: Outcome, features: Mapping[str, Array]) -> list[
             bins = np.searchsorted(edges, x)
             pairs = [(member & (bins == each), selected & (bins == each)) for each in range(len(edges) + 1)]
             centres = [quantile(x[inside], weight[inside], 0.5) if inside.any() else np.nan for inside, _ in pairs]
-            result.append({"feature": feature, "class": label, "x": centres} | _both_rates(outcome.evidence, pairs))
+            result.append(about | {"class": label, "x": centres} | both_rates(outcome.evidence, pairs))
     return result

@@ -13,7 +13,7 @@ from skysieve.tasks import class_rates
 from skysieve.tasks.class_metrics import METRICS, Scores, class_counts, matrix
 from skysieve.tasks.giveaways import roughness
 from skysieve.tasks.task import Outcome, Task
-from skysieve.tasks.wording import with_interval
+from skysieve.tasks.wording import as_shown, with_interval
 
 FEWEST_MEMBERS = 10  # to tell whether a feature gives a class away
 SMOOTH = 0.02
@@ -80,4 +80,6 @@ class Classes(Task):
     @staticmethod
     def rates(summary: Mapping[str, Any]) -> str:
         found, dirty = (with_interval(summary, name, ".1%") for name in ("completeness", "contamination"))
+        if as_shown(summary["champion"]["test"])["contamination"] is None:
+            return f"completeness is {found}, with a 95% interval. It selects none, so its contamination is undefined."
         return f"completeness is {found} and its contamination {dirty}, with 95% intervals."

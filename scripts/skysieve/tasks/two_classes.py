@@ -14,6 +14,7 @@ from skysieve.stats.calibration import Curve
 from skysieve.stats.threshold import Cuts, shift_prior
 from skysieve.tasks.class_metrics import Scores
 from skysieve.tasks.classes import Classes
+from skysieve.tasks.names import Names
 from skysieve.tasks.task import Labels, Prediction, Rule
 from skysieve.tasks.wording import shortfall
 
@@ -98,5 +99,5 @@ class TwoClasses(Classes):
     def answer(self, summary: Mapping[str, Any]) -> str:
         members, point = sum(summary["champion"]["confusion"][1]), summary["operating_point"]
         ending = "" if point["reached"] else f" {shortfall(point)} The threshold is set there."
-        positives = f"{members:,} of them with {summary['target']} = {self.class_names[1]}"
+        positives = f"{members:,} of them {Names(summary).members(self.class_names[1])}"
         return f", {positives}, its {self.rates(summary)}{ending}"

@@ -37,3 +37,12 @@ def by_class(task: Any, values: dict[int, Any]) -> Any:
 def coverage(summary: Mapping[str, Any]) -> str:
     narrow, wide = (with_interval(summary, name, ".1%") for name in ("coverage68", "coverage95"))
     return f"The objects' own 68% and 95% intervals hold the truth for {narrow} and {wide} of them."
+
+
+def as_shown(metrics: Mapping[str, Any]) -> dict[str, Any]:
+    """The contamination of an empty sample is None, for pages, figures and MLflow. Its 0 would pass for the best."""
+    shown = dict(metrics)
+    for rows in ("", "cv_", "train_"):
+        if metrics.get(f"{rows}completeness") == metrics.get(f"{rows}contamination") == 0:
+            shown |= {name: None for name in metrics if name.startswith(f"{rows}contamination")}
+    return shown

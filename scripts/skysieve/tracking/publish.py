@@ -15,12 +15,12 @@ from mlflow.exceptions import MlflowException
 from skysieve.core.files import canonical, sha256, text_digest
 from skysieve.core.journal import Journal, Run
 from skysieve.report.roc_svg import roc_svg
-from skysieve.tracking import state
+from skysieve.tracking import state, view
 from skysieve.tracking.store import ORIGIN
 
 ALIAS = "champion"
 KEY, JOB, JOINED, STATE = "skysieve.key", "skysieve.job", "skysieve.joined", "state"
-OWN_TAGS = r"mlflow\.(?!note\.).*|skysieve\..*|version\..*|state|stage|model|data|failure"
+OWN_TAGS = r"mlflow\.(?!note\.).*|skysieve\..*|version\..*|state|stage|model|decision_rule|data|failure"
 
 
 def _named(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -42,6 +42,16 @@ def _key(journal: Journal, run: Run, simulated: bool) -> str:
 
 def _milliseconds(moment: float) -> int:
     return int(moment * 1000)
+
+
+def _metrics(values: Mapping[str, float | None], run: Run, model: str | None = None) -> list[Metric]:
+    measured = {name: value for name, value in _named(values).items() if value is not None}
+    return [Metric(name, value, _milliseconds(run.end), 0, model_id=model) for name, value in measured.items()]
+
+
+def _is_gone(artifacts: str) -> bool:
+    address = urlsplit(artifacts)
+    return address.scheme == "file" and not Path(url2pathname(address.path)).exists()
 
 
 class Publisher:
@@ -89,18 +99,38 @@ class Publisher:
         run_id = stored.info.run_id
         if stored.info.lifecycle_stage == "deleted":
             self.client.restore_run(run_id)
-        unfinished = stored.info.status not in ("FINISHED", "FAILED") or self._lost_artifacts(stored, run)
+        lost_artifacts = bool(run.artifacts or run.roc) and _is_gone(stored.info.artifact_uri)
+        unfinished = stored.info.status not in ("FINISHED", "FAILED") or lost_artifacts
         returns = stored.data.tags.get(STATE) != "current"
         if unfinished:
             self._fill(run_id, run)
         if run.model:
+            self._list_model(run_id, run)
             self._register(stored, run.description, claim=unfinished or returns)
+        if run.view:
+            self._show(view.view_state(run.view, run_id))
         if returns:
             self.client.update_run(run_id, name=run.name)
             self.client.set_tag(run_id, STATE, "current")
         if unfinished:
             end = stored.info.start_time + _milliseconds(run.end - run.start)
             self.client.set_terminated(run_id, "FAILED" if run.failed else "FINISHED", end)
+
+    def _show(self, wanted: str) -> None:
+        if self.client.get_experiment(self.experiment).tags.get(view.TAG) != wanted:
+            self.client.set_experiment_tag(self.experiment, view.TAG, wanted)
+
+    def _list_model(self, run_id: str, run: Run) -> None:
+        """The experiment's page of models shows only logged models, which have a folder of their own."""
+        found = self.client.search_logged_models([self.experiment], f"source_run_id = '{run_id}'")
+        about = {"champion": run.params["champion"]}
+        model = found[0] if found else self.client.create_logged_model(self.experiment, ALIAS, run_id, params=about)
+        if str(model.status) == "READY" and not _is_gone(model.artifact_location):
+            return
+        self.client.log_model_artifacts(model.model_id, run.model)
+        scores = {name: run.metrics.get(name) for name in run.view.get("metrics", ())}
+        self.client.log_batch(run_id, _metrics(scores, run, model.model_id))
+        self.client.finalize_logged_model(model.model_id, "READY")
 
     def _join(self, key: str, run: Run) -> None:
         tags = {ORIGIN: self.origins[0], "stage": run.joins, STATE: "current"}
@@ -119,18 +149,7 @@ class Publisher:
         tags |= {name: value for name, value in more.items() if value}
         return self.client.create_run(self.experiment, _milliseconds(run.start), tags, run.name)
 
-    @staticmethod
-    def _lost_artifacts(stored: Any, run: Run) -> bool:
-        address = urlsplit(stored.info.artifact_uri)
-        return (
-            bool(run.artifacts or run.roc)
-            and address.scheme == "file"
-            and not Path(url2pathname(address.path)).exists()
-        )
-
     def _fill(self, run_id: str, run: Run) -> None:
-        measured = {name: value for name, value in _named(run.metrics).items() if value is not None}
-        metrics = [Metric(name, value, _milliseconds(run.end), 0) for name, value in measured.items()]
         params = [
             Param(name, (value if isinstance(value, str) else canonical(value))[:6000])
             for name, value in _named(run.params).items()
@@ -141,7 +160,9 @@ class Publisher:
             self.client.log_artifact(run_id, artifact)
         if run.model:
             self.client.log_artifacts(run_id, run.model, "model")
-        self.client.log_batch(run_id, metrics, params)  # last, because logging an artifact reads the run back
+        self.client.log_batch(
+            run_id, _metrics(run.metrics, run), params
+        )  # last, because logging an artifact reads the run back
 
     def _register(self, run: Any, about: str, claim: bool) -> None:
         """The alias moves only when this champion is new, so an idle run never takes it from a colleague."""

@@ -3,14 +3,12 @@
 import os
 import socket
 import sys
-from urllib.parse import urlencode
 
 from skysieve.core.errors import SieveError, redact
 from skysieve.core.layout import RESULTS
 from skysieve.tracking import state
 from skysieve.tracking.store import open_store
-
-COLUMNS = ("completeness", "contamination", "average_precision", "cv_average_precision", "rms", "cv_rms")
+from skysieve.tracking.view import link
 
 
 def serve(port: int) -> None:
@@ -30,10 +28,8 @@ def serve(port: int) -> None:
     except Exception as error:
         raise SieveError(f"{uri} cannot be opened: {error}") from error
     base = redact(uri).rstrip("/") if remote else f"http://127.0.0.1:{port}"
-    columns = ",".join(f"metrics.`{name}`" for name in COLUMNS)
-    query = urlencode({"workflowType": "machine_learning", "selectedColumns": columns}, safe=",")
     for experiment in filter(None, experiments):
-        print(f"{experiment.name}: {base}/#/experiments/{experiment.experiment_id}/runs?{query}", flush=True)
+        print(f"{experiment.name}: {link(base, experiment)}", flush=True)
     if not remote:
         print("The server takes a few seconds to start. Ctrl-C stops it.", flush=True)
         # The address goes through the environment, where other users cannot read a password in it.

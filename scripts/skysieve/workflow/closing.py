@@ -2,11 +2,13 @@
 
 import os
 import subprocess
-import sys
 from contextlib import suppress
 from importlib.util import find_spec
 
+from snakemake.logging import logger
+
 from skysieve.catalogues.match_wording import match_line
+from skysieve.core import liveness
 from skysieve.core.errors import ERROR
 from skysieve.core.files import read_json
 from skysieve.core.layout import INDEX, RULES, WORKFLOW, Folder, account_of
@@ -15,6 +17,7 @@ from skysieve.tasks.survey_wording import scored_lines
 from skysieve.tracking.follower import Awaited, Follower
 from skysieve.workflow.job import Freshness, Job
 from skysieve.workflow.jobs import StudyJobs
+from skysieve.workflow.leaders import Leaders
 from skysieve.workflow.plan import Plan
 from skysieve.workflow.status import claim
 
@@ -56,9 +59,15 @@ class Hooks:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.follower: Follower | None = None
+        if plan.workflow.is_main_process:
+            liveness.clear_dead_locks()
+        self.others_locks = liveness.locks()
 
     def start(self) -> None:
         plan, due = self.plan, self.plan.due()
+        if plan.workflow.local_exec:
+            liveness.announce(self.others_locks)
+        logger.info("Starting the jobs.", extra={"leader": Leaders(plan).after})
         os.environ["SKYSIEVE_COMMIT"] = _commit()
         for job in due:
             job.log.unlink(missing_ok=True)  # an old error must not be taken for a new one
@@ -80,12 +89,14 @@ class Hooks:
         for study, faults in plan.mark_results().items():
             lines += [line for sentence in sentences(faults) for line in ("", f"{Folder(study).root}: {sentence}")]
         if lines:
-            print(*lines, "", f"All studies: {INDEX}. Every fit: skysieve ui", "", sep="\n", file=sys.stderr)
+            lines += ["", f"All studies: {INDEX}. Every fit: skysieve ui"]
+            logger.info("\n".join(lines), extra={"closing": True})
 
     def fail(self) -> None:
         with suppress(OSError):  # the disk may be full
             self.finish()
         logs = [job.log for jobs in self.plan.wanted.values() for job in jobs]
-        texts = [log.read_text(encoding="utf-8") for log in logs if log.is_file()]
-        for message in sorted({text[text.index(ERROR) :] for text in texts if ERROR in text}):
-            print(f"\n{message}", file=sys.stderr)
+        texts = {str(log): log.read_text(encoding="utf-8") for log in logs if log.is_file()}
+        if causes := {log: text[text.index(ERROR) :].strip() for log, text in texts.items() if ERROR in text}:
+            lines = ["", *sorted(set(causes.values()))]
+            logger.error("\n".join(lines), extra={"closing": True, "explained": list(causes)})

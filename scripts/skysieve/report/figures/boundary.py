@@ -1,114 +1,169 @@
-"""A classifier's decision boundary over the first two features, and its rates over the grid."""
+"""Where a classifier's decisions fall among the features."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from skysieve.candidates.candidate import Candidate
-from skysieve.candidates.plane import PIXELS, plane_features
-from skysieve.core.arrays import evenly
-from skysieve.report.figures.grids import over_features
-from skysieve.report.gallery import model_figure
-from skysieve.report.palette import COLOURS
+from skysieve.candidates.plane import PIXELS, ticks_of
+from skysieve.core.arrays import Array
+from skysieve.report.figures.grids import has_feature_counts, over_features
+from skysieve.report.gallery import Drawn, model_figure, study_figure
+from skysieve.report.palette import COLOURS, MARKERS
 from skysieve.report.results import Results
-from skysieve.report.style import legend_beside, panels, short, span_rows
+from skysieve.report.scatter import Frame
+from skysieve.report.style import legend_beside, panels, short, span_rows, stretch_axis
 from skysieve.samples.dataset import Samples
+from skysieve.stats.stretch import Stretch
 
 SHADING = LinearSegmentedColormap.from_list("score", ["#FFFFFF", "#F6C89A"])
+MOST_NAMED = 12  # classes in a legend
 
 
 def drawn_candidate(results: Results, model: str) -> Candidate | None:
-    n_features = plane_features(row.n_features for row in results.models[model])
-    row = results.best(model, n_features)
+    if not any(row.n_features == 2 for row in results.models[model]):
+        return None
+    row = results.best(model, 2)
     return row if "plane" in row.arrays() else None
 
 
-def _points(axes: Axes, results: Results, rows: Samples, most: int, **style: Any) -> None:
-    counts = np.bincount(rows.y, minlength=len(results.classes))
-    for label in np.argsort(-counts, kind="stable"):  # the rare classes go on top
-        X = rows.X[rows.y == label]
-        X = X[~np.isnan(X[:, :2]).any(axis=1)]
-        X = X[evenly(len(X), most)]
-        # The first colour goes up and the second across, as in the textbook's colour-colour diagrams.
-        axes.plot(X[:, 1], X[:, 0], ls="", color=COLOURS[label % len(COLOURS)], rasterized=True, **style)
+def _dot(rows: int) -> dict[str, Any]:
+    return {"ms": float(np.clip(90 / np.sqrt(rows + 1), 1.4, 4)), "mew": 0}
 
 
-def _plane(axes: Axes, results: Results, row: Candidate, contours: bool = False) -> list[Line2D]:
-    saved = row.arrays()
-    (bottom, top), (left, right) = saved["limits"]
-    prediction: Any = results.task.prediction(saved["plane"])
+def _by_class(frame: Frame, rows: Samples, named: bool = True, **style: Any) -> None:
+    counts = np.bincount(rows.y)
+    for rank, label in enumerate(np.argsort(-counts, kind="stable")):  # the rare classes go on top
+        name = short(frame.results.classes[label], 16) if named and rank < MOST_NAMED else None
+        own = {"color": COLOURS[label % len(COLOURS)], "marker": MARKERS[label // len(COLOURS) % len(MARKERS)]}
+        frame.points(rows.X[rows.y == label], name, **own | _dot(counts[label]) | style)
+
+
+def _plane(frame: Frame, row: Candidate, contours: bool = False) -> None:
+    axes, results = frame.axes, frame.results
+    prediction: Any = results.task.prediction(row.arrays()["plane"])
     scores = np.column_stack(list(prediction.sought().values())).reshape(PIXELS, PIXELS, -1)
-    x, y = np.linspace(left, right, PIXELS), np.linspace(bottom, top, PIXELS)
-    frame: dict[str, Any] = {"origin": "lower", "aspect": "auto", "extent": (left, right, bottom, top)}
+    x, y = ticks_of(results.data.train, 1), ticks_of(results.data.train, 0)
+    # The grid is even on the page, whatever the axes' scales.
+    page: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "none", "transform": axes.transAxes}
+    axes.set_autoscale_on(False)
     if results.task.has_threshold:
-        axes.imshow(scores[..., 0], cmap=SHADING, vmin=0, vmax=1, interpolation="none", **frame)
+        axes.imshow(scores[..., 0], cmap=SHADING, vmin=0, vmax=1, extent=(0, 1, 0, 1), **page)
         leads = [scores[..., 0] - 0.5]
         if contours and np.ptp(scores) > 0.2:
             lines = axes.contour(x, y, scores[..., 0], [0.1, 0.3, 0.7, 0.9], colors="0.25", linewidths=0.6)
             axes.clabel(lines, fontsize=7)
     else:
         tints = np.array([to_rgb(COLOURS[k % len(COLOURS)]) for k in range(scores.shape[2])])
-        axes.imshow(np.clip(0.75 + 0.25 * scores @ tints, 0, 1), interpolation="none", **frame)
+        axes.imshow(np.clip(0.75 + 0.25 * scores @ tints, 0, 1), extent=(0, 1, 0, 1), **page)
         leads = [scores[..., k] - np.delete(scores, k, 2).max(axis=2) for k in np.unique(scores.argmax(axis=2))]
     for lead in leads:
         if lead.min() < 0 < lead.max():
             axes.contour(x, y, lead, [0], colors="black", linewidths=1.2, zorder=4)
-    axes.set(
-        xlim=(left, right),
-        ylim=(bottom, top),
-        xlabel=short(results.features[1]),
-        ylabel=short(results.features[0]),
-    )
-    axes.set_title(short(row.name, 60), loc="left")
-    return [
-        Line2D([], [], ls="", marker="o", color=COLOURS[k % len(COLOURS)], label=short(name, 20))
-        for k, name in enumerate(results.classes[: len(COLOURS)])
-    ]
+    frame.set_limits()
 
 
-@model_figure(
-    "model",
-    100,
-    "A model's decision boundary and score over the first two features, beside its test rates for each grid point.",
-    when=lambda results, model: results.task.classifying,
-)
-def decisions(results: Results, model: str) -> Figure:
-    figure, cells = panels(9.2, 4, 2, 2, right=1.9, wspace=0.28, hspace=0.12)
-    over_features(cells[:, 1], results.models[model], ("completeness", "contamination"))
-    axes = span_rows(cells)
-    if len(results.features) > 1 and (row := drawn_candidate(results, model)):
-        _points(axes, results, results.data.train, 6000, marker=".", ms=2.5, mew=0)
-        figure.legend(handles=_plane(axes, results, row), loc="lower left", bbox_to_anchor=(0.795, 0.1))
+def _histograms(axes: Axes, results: Results, column: int) -> str:
+    train, name = results.data.train, results.feature(column)
+    edges = ticks_of(train, column, 41)
+    for label, each in enumerate(results.classes[: len(COLOURS)]):
+        counts = np.histogram(train.X[train.y == label, column], edges)[0]
+        axes.stairs(counts / max(counts.sum(), 1), edges, color=COLOURS[label], label=short(each, 20))
+    stretch_axis(axes, "x", Stretch.of(train.X[:, column]))
+    axes.set(xlabel=results.label(name), ylabel="share of the class")
+    return f"The training rows of each class along {results.names.of_column(name)}."
+
+
+def _decisions(axes: Axes, results: Results, chosen: Array, who: str) -> str:
+    """Returns the caption. No boundary is drawn: a cut through more dimensions would misplace the rows."""
+    test, columns = results.data.test, results.leading_columns
+    if len(columns) < 2:
+        return _histograms(axes, results, columns[0])
+    frame, right = Frame(axes, results, *columns[:2]), chosen == test.y
+    cross = {"marker": "x", "ms": 3.5, "mew": 0.8, "color": "black"}
+    if results.task.has_threshold:
+        rejected, found = right & (test.y == 0), right & (test.y == 1)
+        frame.points(test.X[rejected], "rightly rejected", marker="o", color="0.72", **_dot(rejected.sum()))
+        frame.points(test.X[found], "found", marker="o", color=COLOURS[1], **_dot(found.sum()))
+        frame.points(test.X[~right & (test.y == 1)], "missed", marker="o", ms=4, mew=0.8, mfc="none", color=COLOURS[0])
+        frame.points(test.X[~right & (test.y == 0)], "contaminants", **cross)
+        shown = f"The search for {results.classes[1]} by {who}, among all {len(test):,} test rows"
     else:
-        for label, name in enumerate(results.classes[: len(COLOURS)]):
-            values = results.data.train.X[results.data.train.y == label, 0]
-            axes.hist(
-                values[~np.isnan(values)], 40, density=True, histtype="step", color=COLOURS[label], label=short(name)
-            )
-        axes.set(xlabel=short(results.features[0]), ylabel="density", title=model)
-        axes.legend()
-    return figure
+        _by_class(frame, test)
+        left_out = frame.left_out
+        frame.points(test.X[~right], "wrongly classed", **cross)
+        frame.left_out = left_out  # these rows were counted with their classes
+        shown = f"All {len(test):,} test rows by their true class, with the mistakes of {who} crossed"
+    which = "the two features that matter most to the champion" if results.details else "the first two features"
+    return f"{shown}, on {which}.{frame.note}"
+
+
+def _key(axes: Axes) -> dict[str, Any]:
+    """The points of a large class are too small to be told apart in a legend."""
+    handles, labels = axes.get_legend_handles_labels()
+    for place, each in enumerate(handles):
+        if isinstance(each, Line2D):
+            handles[place] = larger = Line2D([], [])
+            larger.update_from(each)
+            larger.set_markersize(4.5)
+    return {"handles": handles, "labels": labels}
+
+
+@study_figure("decisions", 35, when=lambda results: results.task.classifying and results.details)
+def champions_decisions(results: Results) -> Drawn:
+    figure, axes = panels(6.8, 4.4, right=1.8)
+    caption = _decisions(axes, results, np.load(results.folder.evaluation / "test_chosen.npy"), "the champion")
+    legend_beside(axes, **_key(axes))
+    return figure, caption
+
+
+@model_figure("model", 100, when=lambda results, model: results.task.classifying)
+def decisions(results: Results, model: str) -> Drawn:
+    beside = has_feature_counts(results.models[model])
+    if beside:
+        figure, cells = panels(9.2, 4, 2, 2, right=1.9, wspace=0.28, hspace=0.12)
+        over_features(cells[:, 1], results.models[model], ("completeness", "contamination"))
+        axes = span_rows(cells)
+    else:
+        figure, axes = panels(6.8, 4.4, right=1.8)
+    if row := drawn_candidate(results, model):
+        frame = Frame(axes, results, 0, 1)
+        _by_class(frame, results.data.train)
+        _plane(frame, row)
+        rows = f"all {len(results.data.train):,} training rows, the rarer classes on top"
+        caption = f"The boundary and score of {row.name}, which sees only these two features, with {rows}.{frame.note}"
+    else:
+        row = results.best(model)
+        chosen = results.task.prediction(row.arrays()["test"]).chosen()
+        caption = _decisions(axes, results, chosen, f"{row.name} at its own rule")
+    axes.set_title(short(row.name, 60), loc="left")
+    if not beside:
+        legend_beside(axes, **_key(axes))
+        return figure, caption
+    figure.legend(loc="lower left", bbox_to_anchor=(0.795, 0.1), **_key(axes))
+    return figure, f"{caption} Right: the test rates of {model}. Where nothing is selected there is no contamination."
 
 
 @model_figure(
     "boundary",
     110,
-    "A model's boundary with contours of its probability, over training (circles) and test (squares) rows.",
-    when=lambda results, model: len(results.features) == 2 and drawn_candidate(results, model),
+    when=lambda results, model: len(results.summary["features"]) == 2 and drawn_candidate(results, model),
 )
-def boundary(results: Results, model: str) -> Figure:
+def boundary(results: Results, model: str) -> Drawn:
     row = drawn_candidate(results, model)
     assert row
     figure, axes = panels(7.4, 4.8, right=2)
-    _points(axes, results, results.data.train, 600, marker="o", ms=2.5, mew=0, alpha=0.6)
-    _points(axes, results, results.data.test, 200, marker="s", ms=3.5, mew=0.6, mfc="none")
-    handles = _plane(axes, results, row, contours=True)
+    frame = Frame(axes, results, 0, 1)
+    _by_class(frame, results.data.train, alpha=0.6)
+    _by_class(frame, results.data.test, named=False, marker="s", ms=2.5, mew=0.4, mfc="none")
+    _plane(frame, row, contours=True)
     for name, part, marker, face in (("training", "train_", "o", "0.3"), ("test", "", "s", "none")):
         label = f"{name}, accuracy {row.metrics[f'{part}accuracy']:.4f}"
-        handles.append(Line2D([], [], ls="", marker=marker, color="0.3", mfc=face, label=label))
-    legend_beside(axes, handles=handles)
-    return figure
+        axes.plot([], [], ls="", marker=marker, color="0.3", mfc=face, label=label)
+    axes.set_title(short(row.name, 60), loc="left")
+    legend_beside(axes, **_key(axes))
+    rows = "all of the training (circles) and test (squares) rows"
+    return figure, f"The boundary of {row.name}, with contours of its probability, over {rows}.{frame.note}"

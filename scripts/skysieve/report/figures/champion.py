@@ -4,14 +4,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from skysieve.report.gallery import study_figure
+from skysieve.report.gallery import Drawn, study_figure
 from skysieve.report.palette import COLOURS
 from skysieve.report.results import Results
-from skysieve.report.style import legend_beside, line, panels, short
-
-MOST_BARS = 25
+from skysieve.report.style import few_ticks, legend_beside, line, panels, short, stretch_axis
+from skysieve.stats.stretch import Stretch
 
 
 def _rates(axes: Axes, x: list[Any], rate: dict[str, Any], index: int, label: str) -> None:
@@ -20,16 +18,11 @@ def _rates(axes: Axes, x: list[Any], rate: dict[str, Any], index: int, label: st
     axes.errorbar(np.array(x, float), value, errors, label=short(label, 18), elinewidth=0.7, **line(index))
 
 
-@study_figure(
-    "confusion",
-    40,
-    "The champion's decisions on the test rows, shaded by their share of the true class.",
-    when=lambda results: "confusion" in (results.summary["champion"] or ()),
-)
-def confusion(results: Results) -> Figure:
+@study_figure("confusion", 40, when=lambda results: "confusion" in (results.summary["champion"] or ()))
+def confusion(results: Results) -> Drawn:
     matrix, names = (
         np.array(results.summary["champion"]["confusion"]),
-        [short(name, 16) for name in results.classes],
+        [short(name, 18) for name in results.classes],
     )
     side, many = min(2.4 + 0.4 * len(names), 12), len(names) > 3
     figure, axes = panels(side + 1.5, side + 1.1, left=1.4, bottom=1.2 if many else 0.6)
@@ -42,34 +35,25 @@ def confusion(results: Results) -> Figure:
     axes.set_xticks(range(len(names)), names, rotation=45 * many, ha="right" if many else "center", size=size)
     axes.set_yticks(range(len(names)), names, size=size)
     axes.set(xlabel="chosen class", ylabel="true class")
-    return figure
+    return figure, "The champion's decisions on the test rows, shaded by their share of the true class."
 
 
-@study_figure(
-    "reliability",
-    50,
-    "How often test objects really are of the class, against the champion's calibrated probability, with 95% "
-    "intervals.",
-    when=lambda results: "reliability" in results.details,
-)
-def reliability(results: Results) -> Figure:
+@study_figure("reliability", 50, when=lambda results: "reliability" in results.details)
+def reliability(results: Results) -> Drawn:
     figure, axes = panels(5.6, 4, right=1.4)
     axes.plot([0, 1], [0, 1], color="0.6", linestyle=":", label="ideal")
     for index, curve in enumerate(results.details["reliability"][:14]):
         _rates(axes, curve["x"], curve, index, results.classes[curve["class"]])
     axes.set(xlabel="stated probability", ylabel="share that are of the class")
     legend_beside(axes)
-    return figure
+    return figure, (
+        "How often test objects really are of the class, against the champion's calibrated probability, with 95% "
+        "intervals."
+    )
 
 
-@study_figure(
-    "selection",
-    60,
-    "The selection function: the champion's completeness and contamination on the test rows in bins of each "
-    "feature, with 95% intervals.",
-    when=lambda results: results.details.get("selection_function"),
-)
-def selection(results: Results) -> Figure:
+@study_figure("selection", 60, when=lambda results: results.details.get("selection_function"))
+def selection(results: Results) -> Drawn:
     entries = results.details["selection_function"]
     features = list(dict.fromkeys(entry["feature"] for entry in entries))
     columns, bands = min(len(features), 4), -(-len(features) // 4)
@@ -80,26 +64,29 @@ def selection(results: Results) -> Figure:
             for index, entry in enumerate([each for each in entries if each["feature"] == feature][: len(COLOURS)]):
                 _rates(axes, entry["x"], entry[metric], index, results.classes[entry["class"]])
             axes.set(ylim=(-0.04, 1.04), yticks=[0, 0.5, 1], ylabel="" if place % 4 else metric)
-            axes.locator_params("x", nbins=3)
-        pair[1].set_xlabel(short(feature))
+            stretch_axis(axes, "x", Stretch(**next(each["stretch"] for each in entries if each["feature"] == feature)))
+            few_ticks(axes, 3)
+        pair[1].set_xlabel(results.label(feature, 28))
     for axes in cells[len(features) :].ravel():
         axes.remove()
     legend_beside(cells[columns - 1, 0])
-    return figure
+    return figure, (
+        "The selection function: the champion's completeness and contamination on the test rows in bins of each "
+        "feature, with 95% intervals."
+    )
 
 
-@study_figure(
-    "importance",
-    80,
-    "What the champion's test score loses when one feature is shuffled. Correlated features can stand in for "
-    "each other, or look more vital than they are.",
-    when=lambda results: results.details,
-)
-def importance(results: Results) -> Figure:
-    entries = results.details["importance"][:MOST_BARS][::-1]
+@study_figure("importance", 80, when=lambda results: results.details)
+def importance(results: Results) -> Drawn:
+    entries = [each for each in results.details["importance"] if "lo" in each][::-1]
     figure, axes = panels(5.6, 1.2 + 0.28 * len(entries), left=1.7)
-    axes.barh(range(len(entries)), [entry["loss"] for entry in entries], color=COLOURS[0])
-    axes.set_yticks(range(len(entries)), [short(entry["feature"], 22) for entry in entries])
+    loss, low, high = (np.array([entry[part] for entry in entries]) for part in ("loss", "lo", "hi"))
+    axes.barh(range(len(entries)), loss, color=COLOURS[5], xerr=[loss - low, high - loss], error_kw={"linewidth": 0.9})
+    axes.axvline(0, color="0.4", linewidth=0.6)
+    axes.set_yticks(range(len(entries)), [short(results.names.of_column(entry["feature"]), 22) for entry in entries])
     axes.set_xlabel(f"{results.metric.spoken} worsens by")
     axes.locator_params("x", nbins=5)
-    return figure
+    return figure, (
+        "What the champion's test score loses when one feature is shuffled, with 95% intervals. Correlated features "
+        "can stand in for each other, or look more vital than they are."
+    )

@@ -4,19 +4,24 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from skysieve.candidates.candidate import Candidate
 from skysieve.config.grid import describe, varying
 from skysieve.core.files import canonical
-from skysieve.report.gallery import model_figure
+from skysieve.report.gallery import Drawn, model_figure
 from skysieve.report.results import Results
 from skysieve.report.style import legend_beside, line, log_x, panels, short
 
 MOST_LINES = 14
 FEWEST_STEPS = 4
+
+
+def has_feature_counts(rows: list[Candidate]) -> bool:
+    """Otherwise a panel over them would have one tick."""
+    return len({row.n_features for row in rows}) > 1
 
 
 def over_features(cells: Sequence[Axes], rows: list[Candidate], metrics: Sequence[str]) -> None:
@@ -30,14 +35,12 @@ def over_features(cells: Sequence[Axes], rows: list[Candidate], metrics: Sequenc
         for index, points in enumerate(shown):
             points.sort(key=lambda row: row.n_features)
             label = textwrap.fill(short(describe({key: points[0].params[key] for key in keys}), 72), 24)
-            # With one feature count the points would hide each other.
-            nudge = (index - len(shown) / 2 + 0.5) * 0.05 if len(counts) == 1 else 0
-            x = [row.n_features + nudge for row in points]
-            axes.plot(x, [row.metrics[metric] for row in points], label=label, **line(index))
+            values = np.array([row.shown[metric] for row in points], float)
+            axes.plot([row.n_features for row in points], values, label=label, **line(index))
         axes.set(ylabel=metric, xlim=(counts[0] - 0.45, counts[-1] + 0.45))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, nbins=6))
         axes.grid(axis="y", color="0.9")
-        if metric in ("completeness", "contamination") and len(counts) > 1:
+        if metric in ("completeness", "contamination"):
             axes.set(ylim=(-0.05, 1.05), yticks=[0, 0.5, 1])
         else:
             axes.locator_params("y", nbins=4)
@@ -57,13 +60,8 @@ def walked_key(rows: list[Candidate]) -> str | None:
     return max((key for key in steps if steps[key] >= FEWEST_STEPS), key=steps.__getitem__, default=None)
 
 
-@model_figure(
-    "validation",
-    120,
-    "A model's score on the training rows and in cross-validation, along one parameter.",
-    when=lambda results, model: walked_key(results.models[model]),
-)
-def validation(results: Results, model: str) -> Figure:
+@model_figure("validation", 120, when=lambda results, model: walked_key(results.models[model]))
+def validation(results: Results, model: str) -> Drawn:
     key = str(walked_key(results.models[model]))
     figure, axes = panels(5, 3.5, left=0.8)
     leader = results.best(model)
@@ -83,4 +81,4 @@ def validation(results: Results, model: str) -> Figure:
     axes.set(xlabel=key, ylabel=results.metric.spoken)
     axes.set_title(model, loc="left")
     axes.legend()
-    return figure
+    return figure, f"The {results.metric.spoken} of {model} along {key}, with the rest as in {leader.name}."

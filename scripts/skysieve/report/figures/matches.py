@@ -1,22 +1,15 @@
 """How far the labelled rows are from their counterparts."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from skysieve.report.gallery import study_figure
+from skysieve.report.gallery import Drawn, study_figure
 from skysieve.report.palette import COLOURS
 from skysieve.report.results import Results
 from skysieve.report.style import panels, short
 
 
-@study_figure(
-    "separations",
-    90,
-    "The separations of the matched pairs. The dashed line is what shifted positions find by chance; pairs near it are "
-    "probably unrelated.",
-    when=lambda results: any(each["radius"] for each in results.summary["matches"]),
-)
-def separations(results: Results) -> Figure:
+@study_figure("separations", 90, when=lambda results: any(each["radius"] for each in results.summary["matches"]))
+def separations(results: Results) -> Drawn:
     matches = [each for each in results.summary["matches"] if each["radius"]]
     figure, cells = panels(0.6 + 3.4 * len(matches), 3, 1, len(matches))
     for axes, found in zip(np.ravel(cells), matches, strict=True):
@@ -26,4 +19,7 @@ def separations(results: Results) -> Figure:
         axes.stairs(by_chance, edges * found["radius"], baseline=None, color=COLOURS[1], ls="--", label="by chance")
         axes.set(title=short(found["name"]), xlabel="separation (arcsec)", ylabel="pairs")
         axes.legend()
-    return figure
+    return figure, (
+        "The separations of the matched pairs. The dashed line is what shifted positions find by chance; pairs near "
+        "it are probably unrelated."
+    )

@@ -4,21 +4,24 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from skysieve.core.arrays import Array, evenly
-from skysieve.report.figures.grids import over_features
-from skysieve.report.gallery import model_figure, study_figure
+from skysieve.core.arrays import Array
+from skysieve.report.figures.grids import has_feature_counts, over_features
+from skysieve.report.gallery import Drawn, model_figure, study_figure
 from skysieve.report.palette import COLOURS
 from skysieve.report.results import Results
-from skysieve.report.style import line, panels, short, span_rows
+from skysieve.report.style import line, panels, short, span_rows, stretch_axis
+from skysieve.stats.stretch import Stretch
 from skysieve.tasks.value_metrics import redshift_error
 
 
 def _against_truth(axes: Axes, results: Results, fit: Array, title: str, metrics: dict[str, float]) -> None:
-    y, target = results.data.test.y, short(results.summary["target"])
-    shown = evenly(len(y), 8000)
-    low, high = np.quantile(y, [0.001, 0.999])
-    limits = low - 0.1 * (high - low or 1), high + 0.1 * (high - low or 1)
-    axes.plot(y[shown], fit[shown], ".", ms=2, mew=0, color=COLOURS[0], rasterized=True)
+    y, target = results.data.test.y, results.label(results.summary["target"])
+    stretch = Stretch.of(y)
+    low, high = np.quantile(stretch.forward(y), [0.001, 0.999])
+    limits = stretch.steps(low - 0.1 * (high - low or 1), high + 0.1 * (high - low or 1), 2)
+    for which in "xy":
+        stretch_axis(axes, which, stretch)
+    axes.plot(y, fit, ".", ms=2, mew=0, color=COLOURS[0], rasterized=True)
     axes.plot(limits, limits, color="black", linestyle=":")
     axes.set(xlim=limits, ylim=limits, xlabel=f"true {target}", ylabel=f"fitted {target}")
     axes.set_title(short(title, 60), loc="left")
@@ -37,26 +40,22 @@ def _beside(results: Results, fit: Array, title: str, metrics: dict[str, float],
     return figure, cells[:, 1]
 
 
-@model_figure(
-    "model",
-    100,
-    "A model's fitted against true values, beside its test errors for each grid point.",
-    when=lambda results, model: not results.task.classifying,
-)
-def fitted_values(results: Results, model: str) -> Figure:
+@model_figure("model", 100, when=lambda results, model: not results.task.classifying)
+def fitted_values(results: Results, model: str) -> Drawn:
     row = results.best(model)
-    figure, cells = _beside(results, results.task.prediction(row.arrays()["test"]).chosen(), row.name, row.metrics, 1.9)
+    fit = results.task.prediction(row.arrays()["test"]).chosen()
+    caption = f"Fitted against true values on the {len(fit):,} test rows, for {row.name}."
+    if not has_feature_counts(results.models[model]):
+        figure, axes = panels(4.6, 4.2, left=0.8)
+        _against_truth(axes, results, fit, row.name, row.metrics)
+        return figure, caption
+    figure, cells = _beside(results, fit, row.name, row.metrics, 1.9)
     over_features(list(cells), results.models[model], ("rms", "mae"))
-    return figure
+    return figure, f"{caption} Right: the test errors of {model} for each grid point."
 
 
-@study_figure(
-    "residuals",
-    70,
-    "The champion's fitted against true values on the test rows, with its bias and scatter in bins of the true value.",
-    when=lambda results: results.details and not results.task.classifying,
-)
-def residuals(results: Results) -> Figure:
+@study_figure("residuals", 70, when=lambda results: results.details and not results.task.classifying)
+def residuals(results: Results) -> Drawn:
     champion, y = results.summary["champion"], results.data.test.y
     fit = results.task.prediction(np.load(results.folder.evaluation / "test_scores.npy")).chosen()
     figure, cells = _beside(results, fit, champion["name"], champion["test"], 0.2)
@@ -70,6 +69,10 @@ def residuals(results: Results) -> Figure:
     for axes, values, name in zip(cells, (bias, scatter), ("bias", "robust scatter"), strict=True):
         axes.plot(x, values, **line(0))
         axes.set_ylabel(name)
+        stretch_axis(axes, "x", Stretch.of(y))
     cells[0].tick_params(labelbottom=False)
-    cells[1].set_xlabel(f"true {short(results.summary['target'])}")
-    return figure
+    cells[1].set_xlabel(f"true {results.label(results.summary['target'])}")
+    return figure, (
+        "The champion's fitted against true values on the test rows, with its bias and scatter in bins of the true "
+        "value."
+    )

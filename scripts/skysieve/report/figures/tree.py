@@ -4,20 +4,14 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from skysieve.report.gallery import model_figure
+from skysieve.report.gallery import Drawn, model_figure
 from skysieve.report.results import Results
 from skysieve.report.style import panels, short
 
 
-@model_figure(
-    "tree",
-    90,
-    "The first cuts of the best decision tree. A row that meets a cut's condition goes up.",
-    when=lambda results, model: results.best(model).tree,
-)
-def tree(results: Results, model: str) -> Figure:
+@model_figure("tree", 90, when=lambda results, model: results.best(model).tree)
+def tree(results: Results, model: str) -> Drawn:
     row = results.best(model)
     figure, axes = panels(8.6, 4.8, left=0.1, right=0.1, bottom=0.1)
     leaves = count()
@@ -33,7 +27,7 @@ def tree(results: Results, model: str) -> Figure:
         if "children" in node:
             ends = [draw(child, depth + 1) for child in node["children"]]
             height, face = float(np.mean(ends)), "#DCEBF5"
-            text = f"{short(node['feature'], 20)} {node['condition']}\n{text}"
+            text = f"{short(results.names.of_column(node['feature']), 20)} {node['condition']}\n{text}"
             axes.plot([depth + 1, depth, depth, depth + 1], np.repeat(ends, 2), color="0.5", linewidth=0.8)
         else:
             height, face = -next(leaves), "#F4F4F4"
@@ -46,4 +40,4 @@ def tree(results: Results, model: str) -> Figure:
     axes.set(xlim=(-0.55, 3.55), ylim=(0.5 - next(leaves), 0.5))
     axes.set_title(row.name, loc="left")
     axes.set_axis_off()
-    return figure
+    return figure, f"The first cuts of {row.name}. A row that meets a cut's condition goes up."
