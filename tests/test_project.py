@@ -62,7 +62,7 @@ stages workflow"""
 
 def test_each_folder_imports_only_from_those_before_it():
     layers = LAYERS.split()
-    assert {each.parent.name for each in PACKAGE.glob("*/__init__.py")} == {*layers, "scoring", "starter"}
+    assert {each.parent.name for each in PACKAGE.glob("*/__init__.py")} == {*layers, "notebook", "scoring", "starter"}
     for index, layer in enumerate(layers):
         for file in (PACKAGE / layer).rglob("*.py"):
             names = [name.split(".") for name in imported_by(file, PACKAGE.parent)]

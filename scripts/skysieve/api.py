@@ -75,7 +75,7 @@ class Model:
     ) -> Any:
         """A DataFrame as `apply_to` writes it, but at the saved threshold. The options are its keys."""
         scoring = self._scoring(table, units, positive_fraction=positive_fraction, keep=keep, absent=absent)
-        return _as_frame(scoring.into(pa.concat_tables), table)
+        return as_frame(scoring.into(pa.concat_tables), table)
 
     def _by_batch(self, scoring: Scoring, work: Callable[[Array, Array], Array]) -> Array:
         """`work` takes the matrix and the gaps of the rows that can be scored. The others get NaN."""
@@ -154,7 +154,7 @@ class Model:
         return self._by_batch(scoring, probabilities)
 
 
-def _as_frame(scored: pa.Table, table: Any) -> Any:
+def as_frame(scored: pa.Table, table: Any = None) -> Any:
     import pandas as pd
 
     frame = scored.to_pandas()

@@ -8,6 +8,20 @@ from skysieve import __version__
 from skysieve.core.errors import ERROR, SieveError, redact
 from skysieve.core.parallel import calm_collector
 
+RUN_HELP = """\
+usage: skysieve run [STUDY ...] [options]
+
+Build the studies of config.yaml, or those named. Only what has changed is run again.
+
+  -c, --cores N        how many to use; default: all
+  -n, --dry-run        list the jobs that are due, and run none
+  -k, --keep-going     go on with the other jobs when one fails
+  --configfile FILE    another config; put the studies' names before it
+  --profile FOLDER     run on a cluster, as with profiles/slurm
+  --verbose            show Snakemake's own log
+
+Any other option goes to Snakemake: see `snakemake --help`."""
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="skysieve", description="Find the best classifier for a catalogue.")
@@ -35,6 +49,8 @@ def _parser() -> argparse.ArgumentParser:
 def main() -> None:
     calm_collector()
     if sys.argv[1:2] == ["run"]:
+        if {"-h", "--help"} & set(sys.argv):
+            return print(RUN_HELP)
         from skysieve.workflow.launch import launch
 
         return launch(sys.argv[2:])

@@ -65,6 +65,7 @@ class Folder:
         self.report = self.root / "report.html"
         self.scored = self.root / "scored"
         self.out_of_date = self.root / "OUT_OF_DATE.txt"
+        self.given = self.root / "given"  # what `skysieve.run` was given
         self.origin = self.work / "config.txt"
         # What users get from each rule. See delivery.py.
         self.results = {

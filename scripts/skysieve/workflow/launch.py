@@ -1,25 +1,17 @@
 """`skysieve run`: Snakemake on the workflow that ships with skysieve."""
 
 import os
-import runpy
 import sys
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
+from typing import Any
 
+from snakemake.cli import args_to_api, parse_args
+from snakemake.exceptions import print_exception
+
+from skysieve.core.errors import ERROR
 from skysieve.core.layout import WORKFLOW
-
-HELP = """\
-usage: skysieve run [STUDY ...] [options]
-
-Build the studies of config.yaml, or those named. Only what has changed is run again.
-
-  -c, --cores N        how many to use; default: all
-  -n, --dry-run        list the jobs that are due, and run none
-  -k, --keep-going     go on with the other jobs when one fails
-  --configfile FILE    another config; put the studies' names before it
-  --profile FOLDER     run on a cluster, as with profiles/slurm
-  --verbose            show Snakemake's own log
-
-Any other option goes to Snakemake: see `snakemake --help`."""
 
 HOW_TO_START = """\
 There is no config.yaml here. To start:
@@ -29,30 +21,36 @@ There is no config.yaml here. To start:
   skysieve run all                             downloads and builds the four built-in studies"""
 
 
-def _lacks_work(arguments: list[str]) -> bool:
-    """Snakemake's own parser tells a target from an option's value."""
-    if Path("config.yaml").exists():
-        return False
-    from snakemake.cli import get_argument_parser
+def _parse(arguments: list[str]) -> tuple[Any, Any]:
+    """Snakemake would name our profile, and put a page of usage before a mistake."""
+    try:
+        with redirect_stderr(said := StringIO()):
+            return parse_args(arguments)
+    except SystemExit as stop:
+        sys.exit(stop.code and f"{ERROR}{said.getvalue().split(' error: ')[-1].strip()}. See `skysieve run --help`.")
 
-    asked = get_argument_parser().parse_args(arguments)
-    elsewhere = asked.directory and Path(asked.directory, "config.yaml").exists()
-    return not (elsewhere or asked.targets or asked.configfile or asked.config or asked.unlock)
+
+def _has_work(asked: Any) -> bool:
+    has_config = asked.configfile or asked.config or Path(asked.directory or ".", "config.yaml").exists()
+    return bool(has_config or asked.targets or asked.unlock)
 
 
 def launch(arguments: list[str]) -> None:
-    if {"-h", "--help"} & set(arguments):
-        return print(HELP)
     if "--verbose" in arguments:  # Snakemake's own option would add its debugging lines
         os.environ["SKYSIEVE_VERBOSE"] = "1"
         arguments = [each for each in arguments if each != "--verbose"]
-    if _lacks_work(arguments):
-        sys.exit(HOW_TO_START)
-    if not any(each.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for each in arguments):
-        arguments = ["--cores", "all", *arguments]
     # The profile that ships with the workflow can be named from any folder.
     arguments = [
         str(WORKFLOW / each) if each == "profiles/slurm" and not Path(each).exists() else each for each in arguments
     ]
+    if not any(each.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for each in arguments):
+        arguments = ["--cores", "all", *arguments]
     sys.argv = ["snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
-    runpy.run_module("snakemake", run_name="__main__")
+    try:
+        parser, asked = _parse(sys.argv[1:])
+        if not _has_work(asked):
+            sys.exit(HOW_TO_START)
+        sys.exit(not args_to_api(asked, parser))
+    except Exception as error:  # as Snakemake's own command does
+        print_exception(error)
+        sys.exit(1)

@@ -31,7 +31,7 @@ def drawn_candidate(results: Results, model: str) -> Candidate | None:
 
 
 def _dot(rows: int) -> dict[str, Any]:
-    return {"ms": float(np.clip(90 / np.sqrt(rows + 1), 1.4, 4)), "mew": 0}
+    return {"ms": float(np.clip(90 / np.sqrt(rows + 1), 1.8, 4)), "mew": 0}
 
 
 def _by_class(frame: Frame, rows: Samples, named: bool = True, **style: Any) -> None:
@@ -39,7 +39,7 @@ def _by_class(frame: Frame, rows: Samples, named: bool = True, **style: Any) -> 
     for rank, label in enumerate(np.argsort(-counts, kind="stable")):  # the rare classes go on top
         name = short(frame.results.classes[label], 16) if named and rank < MOST_NAMED else None
         own = {"color": COLOURS[label % len(COLOURS)], "marker": MARKERS[label // len(COLOURS) % len(MARKERS)]}
-        frame.points(rows.X[rows.y == label], name, **own | _dot(counts[label]) | style)
+        frame.points(rows.X[rows.y == label], name, **own | _dot(len(rows)) | style)
 
 
 def _plane(frame: Frame, row: Candidate, contours: bool = False) -> None:

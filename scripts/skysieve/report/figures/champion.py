@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from skysieve.report.gallery import Drawn, study_figure
 from skysieve.report.palette import COLOURS
@@ -56,20 +57,25 @@ def reliability(results: Results) -> Drawn:
 def selection(results: Results) -> Drawn:
     entries = results.details["selection_function"]
     features = list(dict.fromkeys(entry["feature"] for entry in entries))
+    classes = sorted({entry["class"] for entry in entries})
+    drawn = classes[: len(COLOURS)]
     columns, bands = min(len(features), 4), -(-len(features) // 4)
     figure, cells = panels(2 + 2 * columns, 0.6 + 3.4 * bands, 2 * bands, columns, right=1.3, wspace=0.25, hspace=0.45)
     cells = cells.reshape(bands, 2, columns).transpose(0, 2, 1).reshape(-1, 2)
     for place, (feature, pair) in enumerate(zip(features, cells, strict=False)):
         for axes, metric in zip(pair, ("completeness", "contamination"), strict=True):
-            for index, entry in enumerate([each for each in entries if each["feature"] == feature][: len(COLOURS)]):
-                _rates(axes, entry["x"], entry[metric], index, results.classes[entry["class"]])
+            for entry in (each for each in entries if each["feature"] == feature and each["class"] in drawn):
+                label = entry["class"]
+                _rates(axes, entry["x"], entry[metric], drawn.index(label), results.classes[label])
             axes.set(ylim=(-0.04, 1.04), yticks=[0, 0.5, 1], ylabel="" if place % 4 else metric)
             stretch_axis(axes, "x", Stretch(**next(each["stretch"] for each in entries if each["feature"] == feature)))
             few_ticks(axes, 3)
         pair[1].set_xlabel(results.label(feature, 28))
     for axes in cells[len(features) :].ravel():
         axes.remove()
-    legend_beside(cells[columns - 1, 0])
+    keys = [Line2D([], [], label=short(results.classes[label], 18), **line(at)) for at, label in enumerate(drawn)]
+    title = f"{len(drawn)} of {len(classes)} classes" if drawn != classes else None
+    legend_beside(cells[columns - 1, 0], handles=keys, title=title)
     return figure, (
         "The selection function: the champion's completeness and contamination on the test rows in bins of each "
         "feature, with 95% intervals."

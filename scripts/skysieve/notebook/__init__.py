@@ -1,0 +1,1 @@
+"""`skysieve.run`: a study from Python, through the same workflow."""
