@@ -2,26 +2,26 @@
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11
+  - python>=3.14
   - astroml>=1.0.2,<2
-  - astropy>=7,<9
-  - filelock>=3.12
-  - h5py>=3.12,<4
+  - astropy>=8.0,<9
+  - filelock>=4.7
+  - h5py>=3.16,<4
   - jinja2>=3.1,<4
-  - lightgbm>=4.6,<5
-  - matplotlib>=3.10,<4
-  - mlflow>=3.10,<4
-  - numba>=0.61,<1
-  - numpy>=2,<3
-  - pandas>=2.2,<4
-  - pooch>=1.8,<2
-  - pyarrow>=20
-  - pydantic>=2.10,<3
-  - pygments>=2.17,<3
-  - pyvo>=1.7,<2
-  - pyyaml>=6,<7
-  - requests>=2.31,<3
-  - scikit-learn>=1.8,<2
-  - scipy>=1.15,<2
-  - skops>=0.13,<1
-  - tqdm>=4.66,<5
+  - lightgbm>=4.7,<5
+  - matplotlib>=3.11,<4
+  - mlflow>=3.19,<4
+  - numba>=0.68,<1
+  - numpy>=2.5,<3
+  - pandas>=3.1,<4
+  - pooch>=1.9,<2
+  - pyarrow>=26.0
+  - pydantic>=2.14,<3
+  - pygments>=2.21,<4
+  - pyvo>=1.10,<2
+  - pyyaml>=6.0,<7
+  - requests>=2.34,<3
+  - scikit-learn>=1.10,<2
+  - scipy>=1.18,<2
+  - skops>=0.16,<1
+  - tqdm>=4.70,<5

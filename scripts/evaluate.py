@@ -20,7 +20,8 @@ with job(snakemake, EvaluateSpec) as (spec, folder, journal):
         f"champion: {champion['name']}" if summary["champion"] else "evaluate",
         params={"champion": champion["name"], "select_by": select_by, "n_features": champion.get("n_features", "all")},
         tags={"decision_rule": "the answer"} if summary["champion"] else {},
-        view=view_of(summary),
+        view=view_of(summary, candidates),
+        start=max(journal.start, *(each.end for each in candidates)),  # of equal scores, MLflow shows the later first
         metrics=metrics | {"threshold": summary["threshold"], "candidates": len(candidates)},
         artifacts=[folder.draft(folder.leaderboard), folder.draft(folder.summary)],
         model=folder.draft(folder.model) if summary["champion"] else None,

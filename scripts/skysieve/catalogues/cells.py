@@ -44,7 +44,7 @@ def numbers(column: pa.Array) -> tuple[Array, Array | None]:
     """The values, NaN where there is none, and a mask of the cells that hold text instead (or None)."""
     try:
         return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False), None
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         cells = pc.replace_substring(trimmed(column), "\u2212", "-")
     numeric = matches(cells, NUMBER)
     values = pc.replace_substring_regex(pc.if_else(numeric, cells, None), "[dD]", "e").cast(pa.float64())

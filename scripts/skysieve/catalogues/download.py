@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
 from skysieve.core.errors import SieveError, redact
@@ -17,10 +16,8 @@ DOWNLOADS = Path("downloads")
 TIMEOUT = 8  # seconds of silence
 PAUSES = (0.3, 1.0)  # between tries
 
-T = TypeVar("T")
 
-
-def with_retries(attempt: Callable[[], T]) -> T:
+def with_retries[T](attempt: Callable[[], T]) -> T:
     """Try again after a broken or altered transfer, but not after a refusal or a host that is silent."""
     for pause in PAUSES:
         try:

@@ -49,7 +49,7 @@ def _cast(column: pa.Array, kind: pa.DataType) -> pa.Array | None:
         return None
     try:
         return column.cast(kind)  # refuses to round
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return None
 
 

@@ -27,7 +27,7 @@ def _from_arrow(table: pa.Table) -> Source:
 def _cells(series: Any) -> pa.Array:
     try:
         column = pa.array(series, from_pandas=True)
-    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):  # numbers and words in one column
+    except pa.ArrowInvalid, pa.ArrowTypeError, OverflowError:  # numbers and words in one column
         column = pa.array(series.map(str, na_action="ignore"), pa.string(), from_pandas=True)
     return decoded(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
 

@@ -20,7 +20,7 @@ class Points(NamedTuple):
     rows: Array
     vectors: Array
 
-    def at(self, places: Array) -> "Points":
+    def at(self, places: Array) -> Points:
         return Points(self.rows[places], self.vectors[places])
 
 
@@ -30,7 +30,7 @@ class Near(NamedTuple):
     separations: Array  # in arcseconds
     vectors: Array  # of `rows`
 
-    def at(self, places: Array) -> "Near":
+    def at(self, places: Array) -> Near:
         return Near(*(each[places] for each in self))
 
 

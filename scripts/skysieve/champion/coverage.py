@@ -33,7 +33,7 @@ class Coverage:
     radius: float | None = None  # squared
 
     @classmethod
-    def around(cls, X: Array, margin: float = 0.0, cells: int = GRIDS[0]) -> "Coverage":
+    def around(cls, X: Array, margin: float = 0.0, cells: int = GRIDS[0]) -> Coverage:
         """`margin` widens each range by that share of its width."""
         scaler = fit_scaling("whiten", X)
         Z, least, most = scaler(X), np.nan_to_num(np.fmin.reduce(X)), np.nan_to_num(np.fmax.reduce(X))
@@ -52,7 +52,7 @@ class Coverage:
             self.near |= np.roll(occupied, step, axis=range(axes))
 
     @classmethod
-    def fitted(cls, X: Array, fold: Array) -> "Coverage":
+    def fitted(cls, X: Array, fold: Array) -> Coverage:
         """
         With many features or few rows, most new rows leave some range by chance. So the margin and the grid are
         set to pass nearly all of the rows that each fold held out.

@@ -37,7 +37,7 @@ class Member:
     def predict(self, task: Task, X: Array) -> Prediction:
         return task.scattered(task.from_estimator(self(X)), self.scatter, X)
 
-    def moved(self, place: Mapping[int, int]) -> "Member":
+    def moved(self, place: Mapping[int, int]) -> Member:
         """For a matrix that has the same columns in other places."""
         return replace(
             self, preparation=self.preparation.moved(place), scatter=self.scatter and self.scatter.moved(place)

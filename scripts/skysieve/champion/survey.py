@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +22,6 @@ from skysieve.core.parallel import ordered_map
 from skysieve.features.placeholders import Placeholders
 from skysieve.features.recipe import Recipe
 from skysieve.features.survey_cells import SurveyCells
-
-T = TypeVar("T")
 
 
 def _converted(column: pa.Array, to_unit: Callable[[Array], Array], name: str, recipe: Recipe) -> pa.Array:

@@ -51,7 +51,7 @@ class Grid(Section):
     def size(self) -> int:
         return self.points * (len(self.n_features) + len(self.rival_sets))
 
-    def for_table(self, rows: int, columns: int, outputs: int) -> "Grid":
+    def for_table(self, rows: int, columns: int, outputs: int) -> Grid:
         """Few rows cannot feed fine bins and long boosting, whose cost grows with the columns and the classes."""
         is_lean = rows < LEAN_ROWS and columns * outputs >= LEAN_WIDTH
         return self.model_copy(update={"axes": as_axes(self.axes | self.lean)}) if is_lean else self

@@ -1,13 +1,11 @@
 """Put what pydantic finds wrong with a config in the user's terms."""
 
 import re
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
 from skysieve.core.errors import SieveError, suggest
-
-Keys = TypeVar("Keys", bound=BaseModel)
 
 KINDS = {"model": "a mapping", "dict": "a mapping", "list": "a list", "string": "text", "int": "a whole number"}
 KINDS |= {"float": "a number", "bool": "true or false"}
@@ -57,7 +55,7 @@ def _message(section: type[BaseModel], error: Any) -> str:
     return f"{_place(path)}{error['msg'].removeprefix('Input').removeprefix('String')}, but is {value!r:.80}."
 
 
-def checked(section: type[Keys], written: Any) -> Keys:
+def checked[Keys: BaseModel](section: type[Keys], written: Any) -> Keys:
     try:
         return section.model_validate(written)
     except ValidationError as error:

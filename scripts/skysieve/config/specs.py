@@ -40,13 +40,13 @@ class Files(Section):
     test_data: list[CatalogueFile]
 
     @classmethod
-    def read(cls, fetched: Path) -> "Files":
+    def read(cls, fetched: Path) -> Files:
         return cls.model_validate_json((fetched / "files.json").read_bytes())
 
     def write(self, folder: Path) -> None:
         write_text(folder / "files.json", self.model_dump_json())
 
-    def with_counterparts(self, folder: Path) -> "Files":
+    def with_counterparts(self, folder: Path) -> Files:
         return Files(**{role: [each.model_copy(update={"matched": folder}) for each in files] for role, files in self})
 
     @property

@@ -1,12 +1,12 @@
 """The array type used in annotations, and walking long arrays in pieces."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 
 def in_blocks(function: Callable[[Array], Array], X: Array, rows: int) -> Array:

@@ -6,14 +6,13 @@ fields, not by where its class lives, so reading runs no code from the file.
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from skysieve.core.errors import SieveError
 from skysieve.core.files import read_json, write_json
 
-T = TypeVar("T")
 KINDS: dict[str, Any] = {}
 
 

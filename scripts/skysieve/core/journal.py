@@ -51,6 +51,6 @@ class Journal:
         write_json(path, asdict(self))
 
     @classmethod
-    def read(cls, path: Path) -> "Journal":
+    def read(cls, path: Path) -> Journal:
         found = read_json(path)
         return cls(**found | {"runs": [Run(**run) for run in found["runs"]]})

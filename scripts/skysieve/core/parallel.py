@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import get_context
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _function: Any = None
 
 
@@ -20,7 +19,7 @@ def calm_collector() -> None:
 
 
 @contextmanager
-def meanwhile(function: Callable[[], T], workers: int) -> Iterator[Callable[[], T]]:
+def meanwhile[T](function: Callable[[], T], workers: int) -> Iterator[Callable[[], T]]:
     """Yields a way to get the function's result. With a spare core, a forked worker starts on it at once."""
     if workers <= 1:
         yield function
@@ -35,7 +34,7 @@ def _call(task: Any) -> Any:
     return _function(task)
 
 
-def ordered_map(function: Callable[[Any], T], tasks: Iterable[Any], workers: int, fork: bool = True) -> Iterator[T]:
+def ordered_map[T](function: Callable[[Any], T], tasks: Iterable[Any], workers: int, fork: bool = True) -> Iterator[T]:
     """
     Results in order, with few in flight. The workers are forked, so they inherit the function, its
     data and the imported libraries, none of which is pickled or loaded again. A function that spends

@@ -26,7 +26,7 @@ class Limit:
         """`cleaned` has NaN for each placeholder."""
         return self.codes.mask(written) & np.isfinite(written) & np.isnan(cleaned)
 
-    def placed(self, detections: Array) -> "Limit":
+    def placed(self, detections: Array) -> Limit:
         return Limit(self.codes, self.is_high, float(np.quantile(detections, EDGE if self.is_high else 1 - EDGE)))
 
 

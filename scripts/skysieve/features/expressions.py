@@ -61,7 +61,7 @@ class Expression:
                 f"In `{self.text}`, & or | stands between numbers that are not whole. "
                 "Write `and` and `or` between conditions."
             ) from None
-        except (Unknown, SyntaxError, KeyError, TypeError, IndexError, ZeroDivisionError):
+        except Unknown, SyntaxError, KeyError, TypeError, IndexError, ZeroDivisionError:
             raise _refusal(self.text) from None
 
     def values(self, cells: Cells) -> Array:
@@ -96,7 +96,7 @@ class Tokens:
     columns: list[str]
 
     @classmethod
-    def of(cls, text: str, source: Source) -> "Tokens":
+    def of(cls, text: str, source: Source) -> Tokens:
         # A name such as g-r is one token, if the file has that column.
         odd = [name for name in source.names if re.fullmatch(r"\w+([-.]\w+)+", name)]
         odd = [rf"(?i:{re.escape(name)})(?!\w)" for name in sorted(odd, key=len, reverse=True)]
@@ -108,7 +108,7 @@ class Tokens:
         return result
 
     @classmethod
-    def of_feature(cls, text: str, source: Source) -> "Tokens":
+    def of_feature(cls, text: str, source: Source) -> Tokens:
         """A column, or the difference of two, needs no backticks however odd their names."""
         try:
             columns = _column_or_difference(source, text)
@@ -135,6 +135,6 @@ class Tokens:
         try:
             code = as_python(self.tokens, lambda token: kind(self.columns[int(token[1:])]))
             ast.parse(code, mode="eval")
-        except (SyntaxError, IndexError):
+        except SyntaxError, IndexError:
             raise _refusal(self.text) from None
         return Expression(self.text, code, self.columns)

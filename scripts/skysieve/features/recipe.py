@@ -108,7 +108,7 @@ class Recipe:
         needs += [*map(list, self.errors.items()), *([name] for name in self.flagged)]
         return np.array([[part in needed for needed in needs] for part in self.parts])
 
-    def only(self, texts: Sequence[str]) -> "Recipe":
+    def only(self, texts: Sequence[str]) -> Recipe:
         """These features, with what goes with their columns."""
         by_text = {each.text: each for each in self.features}
         features = [by_text[text] for text in texts]
@@ -122,7 +122,7 @@ class Recipe:
             flagged=[name for name in self.flagged if name in used],
         )
 
-    def places_of(self, narrower: "Recipe") -> list[int]:
+    def places_of(self, narrower: Recipe) -> list[int]:
         """Where the columns of its matrix are in this one's."""
         place = {name: index for index, name in enumerate(self._columns)}
         return [place[name] for name in narrower._columns]

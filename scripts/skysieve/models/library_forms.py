@@ -19,7 +19,7 @@ class Boosted:
     classifying: bool
 
     @classmethod
-    def of(cls, estimator: Any, rounds: int | None) -> "Boosted":
+    def of(cls, estimator: Any, rounds: int | None) -> Boosted:
         text = estimator.booster_.model_to_string(num_iteration=rounds)
         return cls(Attachment("txt", text.encode()), is_classifier(estimator))
 
@@ -50,7 +50,7 @@ class Estimator:
     trusted: list[str]  # the types that skops does not vouch for by itself, such as a tree's nodes
 
     @classmethod
-    def of(cls, estimator: Any) -> "Estimator":
+    def of(cls, estimator: Any) -> Estimator:
         from skops import io
 
         try:

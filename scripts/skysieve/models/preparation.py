@@ -43,7 +43,7 @@ class Preparation:
     def has_flags(self) -> bool:
         return bool(self.indicated or self.encodings)
 
-    def moved(self, place: Mapping[int, int]) -> "Preparation":
+    def moved(self, place: Mapping[int, int]) -> Preparation:
         """For a matrix that has the same columns in other places."""
         encodings = [replace(each, column=place[each.column]) for each in self.encodings]
         return replace(self, numbers=[place[each] for each in self.numbers], encodings=encodings)

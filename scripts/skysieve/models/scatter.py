@@ -32,7 +32,7 @@ class Scatter:
     widths: Widths
     shape: Array | None  # for a bare value: (weight, centre, log width) x components, the same for all rows
 
-    def moved(self, place: Mapping[int, int]) -> "Scatter":
+    def moved(self, place: Mapping[int, int]) -> Scatter:
         return replace(self, widths=self.widths.moved(place))
 
     def widened(self, values: Array, log_size: Array) -> Array:

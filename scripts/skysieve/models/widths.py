@@ -35,7 +35,7 @@ class Widths:
     least: float  # as far as the training rows reach
     most: float
 
-    def moved(self, place: Mapping[int, int]) -> "Widths":
+    def moved(self, place: Mapping[int, int]) -> Widths:
         return replace(self, preparation=self.preparation.moved(place))
 
     def __call__(self, X: Array, fit: Array) -> Array:

@@ -13,7 +13,7 @@ from skysieve.notebook.inputs import default_name, write_config
 from skysieve.notebook.result import Result
 
 
-def _follow(process: "subprocess.Popen[str]", progress: bool) -> str:
+def _follow(process: subprocess.Popen[str], progress: bool) -> str:
     """Returns all that it said. The closing lines come after the first empty one."""
     said, is_closing = "", False
     for line in process.stdout or ():

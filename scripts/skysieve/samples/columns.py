@@ -33,7 +33,7 @@ class Columns:
     units: dict[str, str]
 
     @classmethod
-    def of(cls, spec: SplitKeys, source: Source) -> "Columns":
+    def of(cls, spec: SplitKeys, source: Source) -> Columns:
         texts = dict.fromkeys(text for features in spec.every_set.values() for text in features)
         features = [Tokens.of_feature(text, source) for text in texts]
         used = {name for feature in features for name in feature.columns}

@@ -24,7 +24,7 @@ class Samples:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: Array) -> "Samples":
+    def __getitem__(self, rows: Array) -> Samples:
         columns: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(self)}
         return Samples(**{name: None if each is None else each[rows] for name, each in columns.items()})  # type: ignore[arg-type]
 
@@ -74,7 +74,7 @@ class Dataset:
     def recipe_of(self, feature_set: str, n_features: int) -> Recipe:
         return self.recipe.only(self.facts.feature_sets[feature_set][:n_features])
 
-    def narrowed(self, recipe: Recipe) -> "Dataset":
+    def narrowed(self, recipe: Recipe) -> Dataset:
         """With only the columns of this recipe."""
         columns, parts = self.recipe.places_of(recipe), list(map(self.recipe.parts.index, recipe.parts))
         train, test = (
@@ -86,5 +86,5 @@ class Dataset:
         declared.save(self, folder / "dataset.json")
 
     @staticmethod
-    def load(folder: Path) -> "Dataset":
+    def load(folder: Path) -> Dataset:
         return declared.load(folder / "dataset.json")

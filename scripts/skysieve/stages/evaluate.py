@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from skysieve.candidates.candidate import Candidate, read_candidates, write_candidates
+from skysieve.candidates.candidate import Candidate, best, read_candidates, write_candidates
 from skysieve.candidates.demands import check_choice, task_of
 from skysieve.candidates.leaderboard import write_leaderboard
 from skysieve.champion.answer import answer
@@ -55,9 +55,13 @@ def evaluate(spec: EvaluateSpec, folder: Folder, workers: int = 1) -> tuple[dict
     return summary, candidates
 
 
-def view_of(summary: dict[str, Any]) -> dict[str, Any]:
-    """The metrics that MLflow's table opens on, which are the report's. The first ranks the runs, if anything does."""
+def view_of(summary: dict[str, Any], candidates: list[Candidate]) -> dict[str, Any]:
+    """The metrics that MLflow's table opens on, which are the report's, and an order that puts the champion first."""
     task = task_for(summary["task"], summary["class_names"], summary["outlier_cut"])
-    judge, is_ranked = task.metric(summary["select_by"]), bool(summary["champion"])
-    names = [f"cv_{judge.name}"] * is_ranked + [judge.name, *(each.name for each in task.metrics if each.in_report)]
-    return {"metrics": list(dict.fromkeys(names)), "ascending": judge.lower_is_better if is_ranked else None}
+    judge = task.metric(summary["select_by"])
+    names = list(dict.fromkeys([judge.name, *(each.name for each in task.metrics if each.in_report)]))
+    if not summary["champion"]:
+        return {"metrics": names, "order": None, "ascending": False}
+    # The table sorts by one column. Where a single model scored above the ensemble, it is one that no other run has.
+    order = f"cv_{judge.name}" if best(candidates, judge).champion else f"champion_{judge.name}"
+    return {"metrics": [f"cv_{judge.name}", *names], "order": order, "ascending": judge.lower_is_better}

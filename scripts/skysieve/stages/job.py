@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from skysieve.config.specs import Spec
 from skysieve.core.errors import ERROR, SieveError, redact
@@ -20,8 +20,6 @@ from skysieve.core.own_code import make_importable
 from skysieve.core.parallel import calm_collector
 from skysieve.core.records import record
 
-S = TypeVar("S", bound=Spec)
-
 
 def _explain(error: BaseException, log: Path) -> str:
     if isinstance(error, SieveError):
@@ -32,7 +30,7 @@ def _explain(error: BaseException, log: Path) -> str:
 
 
 @contextmanager
-def job(snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Journal]]:
+def job[S: Spec](snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Journal]]:
     """Yields the rule's spec, the study's folder, and the journal to log to. Import the stage inside the block."""
     # Jobs use their cores through processes. One thread in each keeps results the same on any --cores.
     for library in ("OMP", "OPENBLAS", "MKL"):

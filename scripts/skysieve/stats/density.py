@@ -57,7 +57,7 @@ class _Curves:
     steepness: Array
     start: Array  # of each row: what is added to the sum of the components' steps
 
-    def __getitem__(self, rows: Array) -> "_Curves":
+    def __getitem__(self, rows: Array) -> _Curves:
         """Plain indexing would lay them out row by row, which makes every sum slow."""
         return _Curves(*(each.take(rows, -1) for each in (self.half_weight, self.centre, self.steepness, self.start)))
 

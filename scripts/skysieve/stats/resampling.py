@@ -42,7 +42,7 @@ def ranking_interval(value: float, replicates: Array, members: Array, harm: Arra
     return float(np.quantile(low, TAIL)), float(np.quantile(high, 1 - TAIL))
 
 
-def mean_size_interval(sizes: Array, bootstrap: "Bootstrap") -> tuple[float, float]:
+def mean_size_interval(sizes: Array, bootstrap: Bootstrap) -> tuple[float, float]:
     """For the mean of values as skewed as squared errors are: the studentised bootstrap, in the logarithm."""
     if not np.ptp(sizes):
         return float(sizes[0]), float(sizes[0])

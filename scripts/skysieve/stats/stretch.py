@@ -15,7 +15,7 @@ class Stretch:
     width: float = 1.0  # of that part
 
     @classmethod
-    def of(cls, column: Array) -> "Stretch":
+    def of(cls, column: Array) -> Stretch:
         values = column[np.isfinite(column)].astype(float)
         if len(values) < 20 or not values.any():
             return cls()

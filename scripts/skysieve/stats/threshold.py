@@ -42,7 +42,7 @@ class Cuts:
     foreseen: Array  # how many others the probabilities foresee there
 
     @classmethod
-    def of(cls, member: Array, score: Array, weight: Array) -> "Cuts":
+    def of(cls, member: Array, score: Array, weight: Array) -> Cuts:
         levels, level = np.unique(-score, return_inverse=True)
         members, others = np.bincount(level, member * weight).cumsum(), np.bincount(level, ~member * weight).cumsum()
         # Halfway to the next score down, so that rounding cannot move a row across.

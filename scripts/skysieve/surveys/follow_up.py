@@ -100,7 +100,7 @@ def read_list(path: Path, target: str) -> dict[str, Array]:
             name: each[filled].astype(int if name in (ROW, STRATUM, STRATUM_ROWS) else object)
             for name, each in found.items()
         }
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SieveError(
             f"In {path}, {ROW}, {STRATUM} and {STRATUM_ROWS} must stay as `follow_up` wrote them."
         ) from None

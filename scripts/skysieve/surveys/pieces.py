@@ -82,7 +82,7 @@ class Part:
     def scored(self) -> Array:
         return self.table["reason"].is_null().to_numpy()
 
-    def __getitem__(self, places: Array) -> "Part":
+    def __getitem__(self, places: Array) -> Part:
         return Part(
             self.rows[places], self.table.take(places), [each.take(places) for each in self.inputs], self.champion
         )

@@ -29,7 +29,7 @@ class Rate:
     def high(self, tail: float) -> Array:
         return np.maximum(np.quantile(self.highs, 1 - tail, axis=-1), self.value)
 
-    def among(self, objects: Array | float) -> "Rate":
+    def among(self, objects: Array | float) -> Rate:
         """As it turns out among so many objects."""
         rng, count = np.random.default_rng(0), np.maximum(np.round(objects), 1).astype(int)[..., None]
         lows, highs = (rng.binomial(count, each.clip(0, 1)) / count for each in (self.lows, self.highs))

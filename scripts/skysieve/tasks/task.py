@@ -54,16 +54,16 @@ class Outcome:
     _parts: dict[Any, Any] = field(default_factory=dict)
     _of_rows: dict[Any, Any] = field(default_factory=dict)
 
-    def resampled(self) -> "Outcome":
+    def resampled(self) -> Outcome:
         return replace(self, rows=self.evidence.bootstrap, _parts={})
 
-    def of_rows(self, work: Callable[["Outcome"], Any]) -> Any:
+    def of_rows(self, work: Callable[[Outcome], Any]) -> Any:
         """A step that is the same however the rows are drawn."""
         if work not in self._of_rows:
             self._of_rows[work] = work(self)
         return self._of_rows[work]
 
-    def part(self, work: Callable[["Outcome"], Any]) -> Any:
+    def part(self, work: Callable[[Outcome], Any]) -> Any:
         """A step that several metrics share, worked out once."""
         if work not in self._parts:
             self._parts[work] = work(self)

@@ -108,7 +108,7 @@ class Publisher:
             self._list_model(run_id, run)
             self._register(stored, run.description, claim=unfinished or returns)
         if run.view:
-            self._show(view.view_state(run.view, run_id))
+            self._show(view.view_state(run.view))
         if returns:
             self.client.update_run(run_id, name=run.name)
             self.client.set_tag(run_id, STATE, "current")

@@ -9,15 +9,13 @@ KEY = "skysieve"
 TAG = f"mlflow.sharedViewState.{KEY}"
 
 
-def view_state(view: Mapping[str, Any], champion_run: str) -> str:
+def view_state(view: Mapping[str, Any]) -> str:
     metrics = [f"metrics.`{name}`" for name in view["metrics"]]
-    is_ranked = view["ascending"] is not None
     return json.dumps(
         {
             "selectedColumns": [*metrics, "params.`n_features`", "tags.`decision_rule`"],
-            "orderByKey": metrics[0] if is_ranked else "attributes.start_time",
-            "orderByAsc": bool(view["ascending"]),
-            "runsPinned": [champion_run] * is_ranked,
+            "orderByKey": f"metrics.`{view['order']}`" if view["order"] else "attributes.start_time",
+            "orderByAsc": view["ascending"],
             "searchFilter": "tags.state = 'current'",
             "startTime": "ALL",
             "lifecycleFilter": "Active",

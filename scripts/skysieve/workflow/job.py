@@ -18,7 +18,7 @@ class Job:
     record: Path
     log: Path
     spec: Any
-    after: list["Job"]
+    after: list[Job]
     leaves: list[Path]
     may_leave: dict[Path, Path] = field(default_factory=dict)  # results that only some runs have, by what shows it
     megabytes: float = 0  # of the catalogues that it goes through
