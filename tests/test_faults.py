@@ -47,9 +47,6 @@ def test_sigkill_in_every_phase(fresh, built, seed):
     ]
     for moment in moments:
         outputs.append(interrupt(fresh, moment, rng.uniform(0, 0.04), signal.SIGKILL))
-        if len(outputs) == 1:
-            assert "--unlock" in fresh.run(ok=False).stdout
-        fresh.run("--unlock")
     outputs.append(assert_recovers(fresh, built))
     assert "".join(outputs).count("(Rule: fit)") <= 2
     assert not [job for output in outputs[2:] for job in jobs_in(output) if job.startswith("fit")]

@@ -273,3 +273,14 @@ def test_a_network_scores_as_it_was_trained(hidden, rows):
     X, y = blobs(1300)
     layers = network.NetworkClassifier(hidden, n_steps=60, n_networks=2).fit(X, y).form_.layers
     np.testing.assert_allclose(last_layer(layers, X[:rows]), forward(layers, X[:rows])[-1].mean(axis=0), atol=1e-12)
+
+
+def test_a_forest_with_its_own_categories_scores_large_batches_as_small_ones():
+    from sklearn.ensemble import RandomForestClassifier
+
+    from skysieve.models.library_forms import Estimator
+    from skysieve.models.outputs import WORTH_KERNELS
+
+    X = np.random.default_rng(0).integers(8, size=(WORTH_KERNELS, 2)).astype(float)
+    forest = RandomForestClassifier(5, categorical_features=[0], random_state=0).fit(X[:500], X[:500, 0] % 2)
+    assert Estimator.of(forest)(X) == pytest.approx(forest.predict_proba(X))

@@ -23,9 +23,16 @@ def test_plain_splits_are_astromls_and_scikit_learns_row_for_row(seed):
     rows, fraction = np.arange(rng.integers(50, 5000)), float(rng.choice([0.1, 0.25, 0.3, 1 / 3]))
     options = Split(**{"test_fraction": fraction, "seed": seed, "stratify": False, "test_first": False})
     theirs = split_samples(rows, rows, [1 - fraction, fraction], random_state=seed)[0]
-    assert all(map(np.array_equal, split_rows(rows * 0, None, options), theirs))
+    assert all(map(np.array_equal, split_rows(rows * 0, None, options), theirs, strict=True))
     theirs = train_test_split(rows, test_size=fraction, random_state=seed)
-    assert all(map(np.array_equal, split_rows(rows * 0, None, options.model_copy(update={"test_first": True})), theirs))
+    assert all(
+        map(
+            np.array_equal,
+            split_rows(rows * 0, None, options.model_copy(update={"test_first": True})),
+            theirs,
+            strict=True,
+        )
+    )
     fold = fold_numbers(rows * 0, None, 7, "consecutive", 0)
     assert all(np.array_equal(rows[fold == k], held) for k, (_, held) in enumerate(KFold(7).split(rows)))
 

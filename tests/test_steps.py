@@ -214,10 +214,10 @@ def test_curves_between_distant_cuts_follow_a_random_choice_among_ties():
     rate, completeness = 10 ** (3 * ((x - 60) / 440 - 1)), 1 - (y - 40) / 300
     assert np.interp(-2, np.log10(rate), completeness) == pytest.approx(0.01, abs=0.003)
 
-    lines = {line.get_label(): line for line in curves.efficiency(results).axes[0].lines}
+    lines = {line.get_label().split(":")[0]: line for line in curves.efficiency(results)[0].axes[0].lines}
     (first, every), (wrong, others) = stump["members"], stump["others"]
     halfway = (first + every) / (first + every + wrong + others)
-    drawn = np.interp((first + every) / 2 / every, *lines["tree"].get_data()[::-1])
+    drawn = np.interp((first + every) / 2 / every, *lines["champion"].get_data()[::-1])
     assert drawn == pytest.approx(halfway, rel=0.05)
 
 

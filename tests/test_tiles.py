@@ -173,7 +173,6 @@ def test_a_killed_run_resumes_and_one_tile_is_one_job(project):
         time.sleep(0.02)
     kill_tree(process)
     times = {path: path.stat().st_mtime_ns for path in done}
-    project.run("--unlock")
     assert "join small" in project.jobs() and sum(path.stat().st_mtime_ns == then for path, then in times.items()) >= 8
     assert len(pd.read_parquet(project.path / "results/small/scored/survey.parquet")) == 30_000 and not project.jobs(
         "-n"

@@ -1,18 +1,21 @@
+import json
 import shutil
 import threading
 import time
 from pathlib import Path
+from urllib.request import url2pathname
 
 import psutil
 import pytest
 from helpers import Project, free_port, jobs_in, kill_tree, serving
 
+import skysieve
 from skysieve.core.journal import Journal
-from skysieve.tracking import publish, store
+from skysieve.tracking import publish, store, view
 
 
 def named(project, name, view=1):
-    (run,) = (run for run in project.runs(view) if run.info.run_name == name)
+    (run,) = (run for run in project.runs(view) if run.info.run_name.split(":")[0] == name)
     return run
 
 
@@ -27,14 +30,29 @@ def test_every_stage_is_logged(built):
     assert run.data.tags["version.scikit-learn"] and len(run.data.tags["mlflow.source.git.commit"]) >= 40
     assert named(built, "split").data.metrics["rows_used"] == 1500
     assert named(built, "split").data.params["sha256.0"] == named(built, "fetch").data.params["sha256.0"]
-    for name, artifact in (("evaluate", "leaderboard.csv"), ("plot", "roc.png"), ("plot", "report.html")):
+    for name, artifact in (("champion", "leaderboard.csv"), ("plot", "roc.pdf"), ("plot", "report.html")):
         assert artifact in [each.path for each in built.client().list_artifacts(named(built, name).info.run_id)]
     scoring = named(built, "apply survey")
     assert scoring.data.metrics["rows"] == 300 and 0 < scoring.data.metrics["expected_contamination"] < 1
-    order = [named(built, name).info for name in ("fetch", "split", "lda n_features=4", "evaluate", "plot")]
+    order = [named(built, name).info for name in ("fetch", "split", "lda n_features=4", "champion", "plot")]
     moments = [moment for info in order for moment in (info.start_time, info.end_time)]
     assert moments == sorted(set(moments))
     assert "small: On simulated data: the best of 4 candidates" in built.output
+
+
+def test_the_champion_is_first_and_listed_and_an_empty_sample_has_no_contamination(project):
+    project.study["models"]["baseline"] = {}
+    project.run()
+    client, champion = project.client(), next(run for run in project.runs() if "champion" in run.data.params)
+    experiment = client.get_experiment_by_name("small")
+    shown = json.loads(experiment.tags[view.TAG])
+    order = [shown["orderByKey"] + (" ASC" if shown["orderByAsc"] else " DESC")]
+    first = client.search_runs([experiment.experiment_id], shown["searchFilter"], order_by=order)[0]
+    assert first.info.run_id == champion.info.run_id and first.data.tags["decision_rule"] == "the answer"
+    (model,) = client.search_logged_models([experiment.experiment_id], f"source_run_id = '{first.info.run_id}'")
+    assert skysieve.load(url2pathname(model.artifact_location, require_scheme=True)).classes
+    metrics = named(project, "baseline n_features=4").data.metrics
+    assert metrics["completeness"] == 0 and not [name for name in metrics if "contamination" in name]
 
 
 def test_superseded_runs_are_kept_and_users_additions_survive(project):

@@ -113,6 +113,7 @@ def test_a_target_in_cgs_units(size):
     assert (study.board["rms"] < 0.5 * size).all()
     assert np.median(study.score(table)[0]["prediction"] / table["y"]) == pytest.approx(1, abs=0.02)
     assert study.report().exists()
+    assert study.score(table.assign(a=table["a"] + size))[1]["differing_features"] == ["a"]
 
 
 @pytest.mark.parametrize(

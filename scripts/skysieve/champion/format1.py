@@ -3,7 +3,6 @@ Open a model of format 1, which 0.1.0 and 0.2.0 saved as a pickle of their own c
 bare record, and turned into today's objects. All that is known of that format is here.
 """
 
-import pickle
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -19,7 +18,7 @@ from skysieve.core.arrays import Array
 from skysieve.features.expressions import DIFFERENCE, Expression
 from skysieve.features.placeholders import Placeholders
 from skysieve.features.recipe import Recipe
-from skysieve.models import forms
+from skysieve.models import forms, old_trees
 from skysieve.models.mixture import Mixture
 from skysieve.models.outputs import plain
 from skysieve.models.scaling import Scaling
@@ -37,7 +36,7 @@ def _record_type(module: str, name: str) -> type:
     return type(name, (), {"__module__": module})
 
 
-class _Reader(pickle.Unpickler):
+class _Reader(old_trees.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         return _record_type(module, name) if module.startswith("skysieve.") else super().find_class(module, name)
 

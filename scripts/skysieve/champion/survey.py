@@ -126,7 +126,7 @@ class Scoring:
                 self.reasons[each["values"]] += each["counts"]
             yield table
 
-    def into(self, consume: Callable[[Iterator[pa.Table]], T]) -> T:
+    def into[T](self, consume: Callable[[Iterator[pa.Table]], T]) -> T:
         """The first rows nearly always tell the kept columns' types. Where they do not, it starts again."""
         try:
             return consume(self._tables(sampled=True))

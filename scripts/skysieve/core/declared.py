@@ -16,7 +16,7 @@ from skysieve.core.files import read_json, write_json
 KINDS: dict[str, Any] = {}
 
 
-def declared(kind: str) -> Callable[[type[T]], type[T]]:
+def declared[T](kind: str) -> Callable[[type[T]], type[T]]:
     """For a dataclass. The kind and the names of its fields are then a stored format."""
 
     def register(cls: type[T]) -> type[T]:

@@ -58,7 +58,7 @@ def _stands_out(hits: int, value: float, others: Array) -> bool:
     at = int(np.searchsorted(others, value))
     if hits < 10 or not 0 < at < len(others):
         return False
-    return hits > 10 * np.unique(others[max(at - 200, 0) : at + 200], return_counts=True)[1].max()
+    return hits > 10 * int(np.unique(others[max(at - 200, 0) : at + 200], return_counts=True)[1].max())
 
 
 def _runs_of_nines(values: Array, others: Array) -> list[float]:

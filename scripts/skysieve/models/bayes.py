@@ -27,7 +27,7 @@ class BinnedNB(ProbabilisticClassifier):
         # Each class has an equal say in the edges, or a rare one would fall into a single bin.
         say, cuts = weight / np.bincount(y, weight)[y], np.linspace(0, 1, self.n_bins + 1)[1:-1]
         edges = [np.unique(np.quantile(column, cuts, weights=say, method="inverted_cdf")) for column in X.T]
-        bins = np.column_stack(list(map(np.searchsorted, edges, X.T)))
+        bins = np.column_stack(list(map(np.searchsorted, edges, X.T, strict=True)))
         counts = CategoricalNB(alpha=self.alpha, min_categories=[len(each) + 1 for each in edges]).fit(bins, y, weight)
         self.form_ = ClassHistograms(counts.class_log_prior_, edges, [each.T for each in counts.feature_log_prob_])
         return self

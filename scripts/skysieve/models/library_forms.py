@@ -3,12 +3,14 @@
 import pickle
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from typing import Any
 
 import numpy as np
 
 from skysieve.core.arrays import Array
 from skysieve.core.declared import Attachment, declared
+from skysieve.models import old_trees
 from skysieve.models.outputs import WORTH_KERNELS, is_classifier, plain
 
 
@@ -65,10 +67,9 @@ class Estimator:
 
     @cached_property
     def estimator(self) -> Any:
-        from skops import io
-
-        content = self.file.content
-        return io.loads(content, self.trusted) if self.file.suffix == "skops" else pickle.loads(content)
+        if self.file.suffix == "skops":
+            return old_trees.from_skops(self.file.content, self.trusted)
+        return old_trees.Unpickler(BytesIO(self.file.content)).load()
 
     @cached_property
     def _packed(self) -> Any:
@@ -77,6 +78,8 @@ class Estimator:
         kinds = [f"{trees}{task}" for trees in ("ExtraTrees", "RandomForest") for task in ("Classifier", "Regressor")]
         forests = [getattr(ensemble, kind) for kind in kinds]
         if type(self.estimator) not in forests:  # a user's subclass may predict in another way
+            return None
+        if self.estimator.is_categorical_ is not None:  # its nodes hold sets, and no cuts
             return None
         from skysieve.models.packed_forest import PackedForest
 

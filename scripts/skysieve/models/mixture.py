@@ -63,7 +63,7 @@ def fit_mixture(
     while steps < max_iter:
         density, shares, total = mixture.expect(columns)
         mixture = _maximise(columns, shares / total * weight, shape, floor)
-        previous, bound, steps = bound, density @ weight / len(weight), steps + 1
+        previous, bound, steps = bound, float(density @ weight) / len(weight), steps + 1
         if abs(bound - previous) < tol:
             break
     return mixture, steps

@@ -61,7 +61,7 @@ class PackedForest:
 
     def __init__(self, trees: Sequence[Any]) -> None:
         self.roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])], dtype=np.uint32)
-        packed = zip(*map(_pack, trees, self.roots.tolist()), strict=True)
+        packed = zip(*map(_pack, trees, self.roots.tolist(), strict=True), strict=True)
         self.cut, self.feature, self.left, gaps_go_right, values = map(np.concatenate, packed)
         self.feature_with_gaps = (self.feature + trees[0].n_features * gaps_go_right).astype(np.uint32)
         self.values = np.ascontiguousarray(values.T)

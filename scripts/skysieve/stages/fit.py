@@ -32,7 +32,8 @@ def _save(judged: Judged, task: Task, data: Dataset, roles: set[str]) -> None:
     if DRAWN in roles and task.classifying and has_plane(data):
         arrays["plane"] = task.from_estimator(fitted.outputs(plane_rows(data.train), [candidate.params])[0]).values
     np.savez(candidate.stem, **arrays)
-    if hasattr(fitted.estimator, "tree_") and fitted.scaler.kind == "none":
+    has_cuts = hasattr(fitted.estimator, "tree_") and getattr(fitted.estimator, "is_categorical_", None) is None
+    if has_cuts and fitted.scaler.kind == "none":
         candidate.tree = sketch(fitted, fitted.scaler.form_.names(data.recipe.names, data.recipe.levels_by_place))
 
 

@@ -39,4 +39,6 @@ def blurred(champion: Champion, reference: Reference, alike: Array, survey: Arra
     X[:, columns] += np.random.default_rng(0).normal(size=(len(X), len(excess))) @ excess
     values = champion.routed(X, withheld := reference.withheld[rows]).values
     weight = weight * np.bincount(reference.y, reference.weight)[y] / np.bincount(y, weight)[y]
-    return Reference(X, withheld, y, champion.task.by_class(values), weight, reference.objects[rows], y, values)
+    return Reference(
+        X, withheld, y, champion.task.by_class(values), weight, reference.objects[rows], y, values, champion.units
+    )

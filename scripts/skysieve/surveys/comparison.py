@@ -96,6 +96,6 @@ class Comparison:
     @cached_property
     def differing_features(self) -> list[tuple[int, bool]]:
         """The matrix's columns, from the one that differs most, and whether each really does."""
-        found = shift.distances(self.reference.X[self.alike].astype(np.float32), self.X.astype(np.float32))
+        found = shift.distances(*map(self.reference.single, (self.reference.X[self.alike], self.X)))
         features = len(self.champion.recipe.features)  # before their errors
         return [(at, found[at][1]) for at in sorted(range(len(found)), key=lambda at: (at >= features, -found[at][0]))]

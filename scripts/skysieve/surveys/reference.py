@@ -26,6 +26,11 @@ class Reference:
     objects: Array  # rows of one object, or of one group, are no independent evidence
     target: Array  # as it is
     values: Array  # of the predictions
+    units: Array  # of the columns
+
+    def single(self, X: Array) -> Array:
+        """These rows or a survey's, in units that single precision can hold."""
+        return (X / self.units).astype(np.float32)
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
@@ -66,4 +71,5 @@ def reference_for(champion: Champion, train: Samples, out_of_fold: Array, withhe
     X, lacking, weight, rows, values = (each[used] for each in (X, lacking, weight, rows, values))
     # Rounded as the survey's rows are, or else a value that many rows share would tell the two apart.
     X = single(champion, X) * champion.units
-    return Reference(X, lacking, strata[rows], task.by_class(values), weight, objects[rows], train.y[rows], values)
+    labels, probabilities = strata[rows], task.by_class(values)
+    return Reference(X, lacking, labels, probabilities, weight, objects[rows], train.y[rows], values, champion.units)

@@ -57,7 +57,7 @@ def contest(reference: Reference, own: Array, survey: Array, categories: list[in
     X, is_survey = np.vstack([reference.X[own], survey]), np.repeat([0, 1], [len(own), len(survey)])
     weight = len(X) / 2 / np.bincount(is_survey)[is_survey]
     # Equal rows share a half, or a survey row that is a labelled one would be taken for the wrong kind.
-    half_of_own, half_of_survey = (_halves(each) for each in (reference.X, survey))
+    half_of_own, half_of_survey = (_halves(reference.single(each)) for each in (reference.X, survey))
     half, scores = np.concatenate([half_of_own[own], half_of_survey]), np.zeros(len(X))
     for held in (0, 1):
         seen, point = half != held, TREES | {"scale": "augment"}
@@ -74,12 +74,12 @@ def contest(reference: Reference, own: Array, survey: Array, categories: list[in
 
 def _objects(reference: Reference, own: Array) -> int:
     """Copies count once. The rows of a field count each, as long as they differ."""
-    distinct = len(np.unique(row_keys(reference.X[own].astype(np.float32))))
+    distinct = len(np.unique(row_keys(reference.single(reference.X[own]))))
     return max(distinct, len(np.unique(reference.objects[own])))
 
 
 def _halves(X: Array) -> Array:
-    keys = row_keys(X.astype(np.float32))
+    keys = row_keys(X)
     if len(np.unique(keys[:2000])) < 0.2 * len(keys[:2000]):  # coarse features: each kind of row must be in both
         return np.arange(len(X)) % 2
     return (keys >> np.uint64(63)).astype(int)

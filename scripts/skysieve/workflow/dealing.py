@@ -26,7 +26,7 @@ def _runs(names: Sequence[str], costs: Sequence[float], least: float) -> list[sl
         filled += cost
         is_picked = zlib.crc32(name.encode(errors="replace")) * 2654435761 % 2**32 < 2**32 * cost / (1 - least)
         is_over = filled >= 2 or (filled >= least and is_picked)
-    return list(map(slice, starts, [*starts[1:], len(names)]))
+    return list(map(slice, starts, [*starts[1:], len(names)], strict=True))
 
 
 def deal(files: list[CatalogueFile], sizes: Sequence[float], job_bytes: float) -> list[list[Pack]]:

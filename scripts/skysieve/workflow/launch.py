@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,9 @@ from typing import Any
 from snakemake.cli import args_to_api, parse_args
 from snakemake.exceptions import print_exception
 
-from skysieve.core.errors import ERROR
-from skysieve.core.layout import WORKFLOW
+from skysieve.config.file import default_config, read_config
+from skysieve.core.errors import ERROR, SieveError, suggest
+from skysieve.core.layout import RULES, WORKFLOW
 
 HOW_TO_START = """\
 There is no config.yaml here. To start:
@@ -35,6 +36,18 @@ def _has_work(asked: Any) -> bool:
     return bool(has_config or asked.targets or asked.unlock)
 
 
+def _check_targets(asked: Any) -> None:
+    """Snakemake would take a misspelt study for a file that no rule makes."""
+    if asked.config or asked.directory:
+        return
+    with suppress(SieveError, OSError, TypeError):  # the plan says what is wrong with a config
+        configs = [read_config(Path(file)) for file in asked.configfile or [default_config()]]
+        studies = [str(name) for config in configs for name in config.get("studies", ())] + ["demo"]
+        for target in map(str, asked.targets):
+            if "/" not in target and target not in (*studies, *RULES):
+                sys.exit(f"{ERROR}There is no study '{target}'. {suggest(target, studies)}")
+
+
 def launch(arguments: list[str]) -> None:
     if "--verbose" in arguments:  # Snakemake's own option would add its debugging lines
         os.environ["SKYSIEVE_VERBOSE"] = "1"
@@ -50,6 +63,7 @@ def launch(arguments: list[str]) -> None:
         parser, asked = _parse(sys.argv[1:])
         if not _has_work(asked):
             sys.exit(HOW_TO_START)
+        _check_targets(asked)
         sys.exit(not args_to_api(asked, parser))
     except Exception as error:  # as Snakemake's own command does
         print_exception(error)

@@ -71,7 +71,7 @@ def _histograms(axes: Axes, results: Results, column: int) -> str:
     edges = ticks_of(train, column, 41)
     for label, each in enumerate(results.classes[: len(COLOURS)]):
         counts = np.histogram(train.X[train.y == label, column], edges)[0]
-        axes.stairs(counts / max(counts.sum(), 1), edges, color=COLOURS[label], label=short(each, 20))
+        axes.stairs(counts / (counts.sum() or 1), edges, color=COLOURS[label], label=short(each, 20))
     stretch_axis(axes, "x", Stretch.of(train.X[:, column]))
     axes.set(xlabel=results.label(name), ylabel="share of the class")
     return f"The training rows of each class along {results.names.of_column(name)}."
