@@ -7,11 +7,13 @@ from astropy.table import Table
 from helpers import Study, two_classes
 from sklearn.metrics import roc_auc_score
 
+from skysieve.candidates.candidate import read_candidates
 from skysieve.champion.importance import importance
 from skysieve.report.gallery import figures_of
 from skysieve.report.results import Results
 from skysieve.samples.dataset import Dataset
 from skysieve.stages.apply import _model_digest
+from skysieve.stages.evaluate import view_of
 from skysieve.stats.stretch import Stretch
 from skysieve.tasks.scorer import Scorer
 from skysieve.tasks.several_classes import ClassScores, SeveralClasses
@@ -139,3 +141,11 @@ def test_new_names_leave_the_scored_tiles_valid():
     edits = [{}, {"names": {1: "rare"}, "credit": "Simulated."}, {"operating_point": {"max_contamination": 0.3}}]
     first, renamed, changed = (_model_digest(Study("stars.parquet", **keys).folder) for keys in edits)
     assert first == renamed != changed
+
+
+def test_mlflow_sorts_by_a_column_of_the_champions_own_when_another_scored_higher():
+    study = Study(two_classes(400), models=["lda", "baseline"])
+    candidates = read_candidates(study.folder.evaluation)
+    assert view_of(study.summary, candidates)["order"] == "cv_average_precision"
+    candidates[1].metrics["cv_average_precision"] = 1
+    assert view_of(study.summary, candidates)["order"] == "champion_average_precision"

@@ -114,7 +114,7 @@ def _key(axes: Axes) -> dict[str, Any]:
 
 @study_figure("decisions", 35, when=lambda results: results.task.classifying and results.details)
 def champions_decisions(results: Results) -> Drawn:
-    figure, axes = panels(6.8, 4.4, right=1.8)
+    figure, axes = panels(6.8, 4.4, left=0.85, right=1.8)
     caption = _decisions(axes, results, np.load(results.folder.evaluation / "test_chosen.npy"), "the champion")
     legend_beside(axes, **_key(axes))
     return figure, caption
@@ -124,11 +124,11 @@ def champions_decisions(results: Results) -> Drawn:
 def decisions(results: Results, model: str) -> Drawn:
     beside = has_feature_counts(results.models[model])
     if beside:
-        figure, cells = panels(9.2, 4, 2, 2, right=1.9, wspace=0.28, hspace=0.12)
+        figure, cells = panels(9.2, 4, 2, 2, left=0.85, right=1.9, wspace=0.28, hspace=0.12)
         over_features(cells[:, 1], results.models[model], ("completeness", "contamination"))
         axes = span_rows(cells)
     else:
-        figure, axes = panels(6.8, 4.4, right=1.8)
+        figure, axes = panels(6.8, 4.4, left=0.85, right=1.8)
     if row := drawn_candidate(results, model):
         frame = Frame(axes, results, 0, 1)
         _by_class(frame, results.data.train)
@@ -155,7 +155,7 @@ def decisions(results: Results, model: str) -> Drawn:
 def boundary(results: Results, model: str) -> Drawn:
     row = drawn_candidate(results, model)
     assert row
-    figure, axes = panels(7.4, 4.8, right=2)
+    figure, axes = panels(7.4, 4.8, left=0.85, right=2)
     frame = Frame(axes, results, 0, 1)
     _by_class(frame, results.data.train, alpha=0.6)
     _by_class(frame, results.data.test, named=False, marker="s", ms=2.5, mew=0.4, mfc="none")
