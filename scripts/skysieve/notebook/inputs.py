@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import yaml
 
+from skysieve.catalogues.described_writers import About
 from skysieve.catalogues.memory import as_source
+from skysieve.catalogues.writers import write_parquet
 from skysieve.config.keys import Source
 from skysieve.config.studies import resolve
 from skysieve.core.errors import SieveError, redact
@@ -33,10 +34,8 @@ def _save(table: Any, path: Path) -> None:
     if not parts:
         raise SieveError("The table has no rows.")
     whole = pa.concat_tables(parts, promote_options="permissive")
-    units = {name: {"unit": unit} for name, unit in source.units.items()}
-    schema = pa.schema(field.with_metadata(units.get(field.name, {})) for field in whole.schema)
     with replacing(path) as partial:
-        pq.write_table(whole.cast(schema), partial)
+        write_parquet(iter([whole]), partial, About(source.units))
 
 
 def _plain(value: Any, place: tuple[Any, ...], tables: dict[Path, Any], folder: Folder) -> Any:

@@ -49,7 +49,7 @@ def _decide(
         return Decisions(None, {}, None)
     train = data.narrowed(champion.recipe).train
     with ThreadPoolExecutor(1) as pool:
-        fitted_on = pool.submit(training_rows, pieces, sample, single(champion, train.X[train.fitted]))
+        fitted_on = pool.submit(training_rows, pieces, sample, single(train.X[train.fitted], champion.units))
         reference = reference_for(champion, train, np.load(folder.out_of_fold), sample.withheld)
         estimate = Estimate(champion, reference, sample, scored / len(sample.rows), fraction)
         return Decisions(estimate, {label: estimate.cut(label) for label in champion.task.sought}, fitted_on.result())

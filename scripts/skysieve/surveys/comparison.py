@@ -9,7 +9,7 @@ from skysieve.core.arrays import Array
 from skysieve.stats.resampling import REPLICATES
 from skysieve.stats.shares import fit_shares
 from skysieve.surveys import shift
-from skysieve.surveys.pieces import Part
+from skysieve.surveys.pieces import Part, single
 from skysieve.surveys.reference import Reference
 
 SHARES, FEATURES = "shares", "features"
@@ -96,6 +96,7 @@ class Comparison:
     @cached_property
     def differing_features(self) -> list[tuple[int, bool]]:
         """The matrix's columns, from the one that differs most, and whether each really does."""
-        found = shift.distances(*map(self.reference.single, (self.reference.X[self.alike], self.X)))
+        own, survey = (single(each, self.reference.units) for each in (self.reference.X[self.alike], self.X))
+        found = shift.distances(own, survey)
         features = len(self.champion.recipe.features)  # before their errors
         return [(at, found[at][1]) for at in sorted(range(len(found)), key=lambda at: (at >= features, -found[at][0]))]

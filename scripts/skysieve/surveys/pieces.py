@@ -25,16 +25,16 @@ IN_TRAINING = "in_training"
 Through = Callable[[Iterator[pa.Table]], Iterator[pa.Table]]
 
 
-def single(champion: Champion, X: Array) -> Array:
+def single(X: Array, units: Array) -> Array:
     with np.errstate(over="ignore"):
-        return (X / champion.units).astype(np.float32)
+        return (X / units).astype(np.float32)
 
 
 class PieceScoring(Scoring):
     reserved: Sequence[str] = (IN_TRAINING,)
 
     def _table(self, scored: pa.Table, rows: Rows) -> pa.Table:
-        inputs = [*single(self.champion, rows.X).T, *self.champion.withheld(rows.lacking, self.columns.absent).T]
+        inputs = [*single(rows.X, self.champion.units).T, *self.champion.withheld(rows.lacking, self.columns.absent).T]
         return pa.table([*scored.columns, *inputs], names=[*scored.column_names, *[""] * len(inputs)])
 
     def write(self, path: Path, through: Through, parts: Sequence[Source], digests: Sequence[str]) -> None:

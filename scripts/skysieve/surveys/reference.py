@@ -28,10 +28,6 @@ class Reference:
     values: Array  # of the predictions
     units: Array  # of the columns
 
-    def single(self, X: Array) -> Array:
-        """These rows or a survey's, in units that single precision can hold."""
-        return (X / self.units).astype(np.float32)
-
     @cached_property
     def bootstrap(self) -> Bootstrap:
         return Bootstrap(self.weight, self.objects)
@@ -70,6 +66,6 @@ def reference_for(champion: Champion, train: Samples, out_of_fold: Array, withhe
     used = weight > 0.02
     X, lacking, weight, rows, values = (each[used] for each in (X, lacking, weight, rows, values))
     # Rounded as the survey's rows are, or else a value that many rows share would tell the two apart.
-    X = single(champion, X) * champion.units
+    X = single(X, champion.units) * champion.units
     labels, probabilities = strata[rows], task.by_class(values)
     return Reference(X, lacking, labels, probabilities, weight, objects[rows], train.y[rows], values, champion.units)

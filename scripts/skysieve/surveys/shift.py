@@ -14,6 +14,7 @@ from skysieve.stats.chance import CHANCE
 from skysieve.stats.metrics import ranking
 from skysieve.stats.resampling import Sample
 from skysieve.surveys.overlap import row_keys
+from skysieve.surveys.pieces import single
 from skysieve.surveys.reference import Reference
 
 FEWEST_ROWS, MOST_ROWS = 20, 6000  # of either kind
@@ -57,7 +58,7 @@ def contest(reference: Reference, own: Array, survey: Array, categories: list[in
     X, is_survey = np.vstack([reference.X[own], survey]), np.repeat([0, 1], [len(own), len(survey)])
     weight = len(X) / 2 / np.bincount(is_survey)[is_survey]
     # Equal rows share a half, or a survey row that is a labelled one would be taken for the wrong kind.
-    half_of_own, half_of_survey = (_halves(reference.single(each)) for each in (reference.X, survey))
+    half_of_own, half_of_survey = (_halves(single(each, reference.units)) for each in (reference.X, survey))
     half, scores = np.concatenate([half_of_own[own], half_of_survey]), np.zeros(len(X))
     for held in (0, 1):
         seen, point = half != held, TREES | {"scale": "augment"}
@@ -74,7 +75,7 @@ def contest(reference: Reference, own: Array, survey: Array, categories: list[in
 
 def _objects(reference: Reference, own: Array) -> int:
     """Copies count once. The rows of a field count each, as long as they differ."""
-    distinct = len(np.unique(row_keys(reference.single(reference.X[own]))))
+    distinct = len(np.unique(row_keys(single(reference.X[own], reference.units))))
     return max(distinct, len(np.unique(reference.objects[own])))
 
 

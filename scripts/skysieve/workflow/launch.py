@@ -38,7 +38,7 @@ def _has_work(asked: Any) -> bool:
 
 def _check_targets(asked: Any) -> None:
     """Snakemake would take a misspelt study for a file that no rule makes."""
-    if asked.config or asked.directory:
+    if not asked.targets or asked.config or asked.directory:
         return
     with suppress(SieveError, OSError, TypeError):  # the plan says what is wrong with a config
         configs = [read_config(Path(file)) for file in asked.configfile or [default_config()]]
