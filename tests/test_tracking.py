@@ -180,6 +180,9 @@ def test_runs_appear_while_other_jobs_go_on_and_nothing_is_left_running(tmp_path
     finally:
         (folder / "go").touch()
     assert process.communicate(timeout=60) and process.returncode
+    if ending == "snakemake is killed":
+        # It has closed the output that it shares, but the kernel marks it dead only a moment after that.
+        psutil.wait_procs([follower], timeout=2)
     assert not follower.is_running() or follower.status() == psutil.STATUS_ZOMBIE
 
 
