@@ -1,4 +1,4 @@
-"""The benchmarks' tables. `real` and `hard` give each a kind of task, and a frame of features x0, x1, ... and y."""
+"""The benchmarks' simulated tables. `hard` gives each a kind of task, and a frame of features x0, x1, ... and y."""
 
 from itertools import chain
 
@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from measure import SHARED
 from sklearn.datasets import make_classification, make_friedman1
 
 from skysieve.catalogues.simulate import simulated_survey
@@ -16,20 +15,6 @@ STARS = {"data": "stars.parquet", "target": "class", "features": ["g-r", "u-g", 
 
 def _table(X, y):
     return pd.DataFrame(np.asarray(X)).add_prefix("x").assign(y=y)
-
-
-def real():
-    saved = np.load(SHARED / "data/rrlyrae.npz")
-    pulsars = pd.read_csv(SHARED / "catalogues/HTRU_2.csv").to_numpy()
-    galaxies = np.vstack([np.loadtxt(SHARED / f"data/SDSS_MGS.{part}") for part in ("train", "test")])
-    sky = pd.read_csv(next(SHARED.glob("catalogues/Skyserver*")), skiprows=1)
-    kinds = np.unique(sky["class"], return_inverse=True)[1]
-    return {
-        "RR Lyrae": ("binary", _table(saved["data"][:, [1, 0, 2, 3]], saved["labels"].astype(int))),
-        "HTRU2": ("binary", _table(pulsars[:, :8], pulsars[:, 8].astype(int))),
-        "SDSS_MGS": ("regression", _table(galaxies[:, 1:6], galaxies[:, 0])),
-        "SkyServer": ("multiclass", _table(-np.diff(sky[list("ugriz")]), kinds)),
-    }
 
 
 def heavy_classes(rows, classes):

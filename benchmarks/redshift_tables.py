@@ -3,8 +3,8 @@
 import h5py
 import numpy as np
 import pandas as pd
-from gappy_tables import astroml_split
 from measure import SHARED
+from real_tables import astroml_split, skyserver
 
 
 def _named(redshift, bands, magnitudes, errors=None):
@@ -32,9 +32,7 @@ def _main_galaxies(part):
 
 
 def _skyserver(kind):
-    frame = pd.read_csv(next(SHARED.glob("catalogues/Skyserver*")), skiprows=1).query(
-        "`class` == @kind and redshift > 0"
-    )
+    frame = skyserver().query("`class` == @kind and redshift > 0")
     return astroml_split(_named(frame["redshift"], "ugriz", frame[list("ugriz")]), 0)
 
 

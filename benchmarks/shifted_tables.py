@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from astropy.table import Table
 from measure import SHARED
+from real_tables import linear, skyserver
 
 COLOURS = ["u-g", "g-r", "r-i", "i-z"]
 
@@ -27,10 +28,8 @@ class Catalogue:
 
 def catalogues():
     """The last three have had no part in any choice."""
-    sky = pd.read_csv(next(SHARED.glob("catalogues/Skyserver*")), skiprows=1)
+    sky, variables = skyserver(), linear()
     pulsars = pd.read_csv(SHARED / "catalogues/HTRU_2.csv").rename(columns={"class": "y"})
-    names = "ra dec ug gi iK JK logP Ampl skew kurt magMed nObs LCtype id"
-    variables = pd.read_csv(next(SHARED.glob("catalogues/LINEAR*")), sep=r"\s+", comment="#", names=names.split())
     shapes = Table.read(next(SHARED.glob("catalogues/Nair*"))).to_pandas().query("CLASS >= 0 and RMAG > 0")
     sources = pd.read_csv(SHARED / "data/chandra_train.csv")
     wise = Table.read(SHARED / "catalogues/w5_wise.tbl", format="ipac").to_pandas()

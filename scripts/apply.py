@@ -1,8 +1,7 @@
-from skysieve.config.specs import ApplySpec
-from skysieve.stages.accounts import log_survey
 from skysieve.stages.job import job
 
-with job(snakemake, ApplySpec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
+    from skysieve.stages.accounts import log_survey
     from skysieve.stages.apply import apply
 
     account, journal.seen = apply(spec, folder, snakemake.threads)

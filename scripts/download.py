@@ -1,7 +1,6 @@
-from skysieve.config.specs import DownloadSpec
 from skysieve.stages.job import job
 
-with job(snakemake, DownloadSpec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
     from skysieve.stages.fetch import download_all
 
     journal.seen = download_all(spec, snakemake.config["data_dirs"])

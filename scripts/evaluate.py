@@ -1,10 +1,9 @@
-from skysieve.config.specs import EvaluateSpec
-from skysieve.stages.accounts import log_survey
 from skysieve.stages.job import job
-from skysieve.tasks.wording import as_shown
 
-with job(snakemake, EvaluateSpec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
+    from skysieve.stages.accounts import log_survey
     from skysieve.stages.evaluate import evaluate, view_of
+    from skysieve.tasks.wording import as_shown
 
     summary, candidates = evaluate(spec, folder, snakemake.threads)
     for blend in (each for each in candidates if each.members):

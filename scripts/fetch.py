@@ -1,8 +1,7 @@
-from skysieve.config.specs import FetchSpec
 from skysieve.core.limits import MAX_LOGGED_FILES
 from skysieve.stages.job import job
 
-with job(snakemake, FetchSpec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
     from skysieve.stages.fetch import fetch
 
     fetched, journal.seen = fetch(spec, snakemake.config["data_dirs"], folder.fetched)

@@ -1,7 +1,6 @@
-from skysieve.config.specs import FitSpec
 from skysieve.stages.job import job
 
-with job(snakemake, FitSpec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
     from skysieve.stages.fit import fit
 
     for candidate in fit(spec, folder.dataset, folder.fit(snakemake.wildcards.part), snakemake.threads):

@@ -1,7 +1,6 @@
-from skysieve.config.specs import MatchSpec
 from skysieve.stages.job import job
 
-with job(snakemake, MatchSpec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
     from skysieve.stages.match import match
 
     accounts, journal.seen = match(spec, folder)

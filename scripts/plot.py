@@ -1,7 +1,6 @@
-from skysieve.config.specs import Spec
 from skysieve.stages.job import job
 
-with job(snakemake, Spec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
     from skysieve.stages.plot import plot
 
     files = plot(folder, snakemake.threads)

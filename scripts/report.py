@@ -1,7 +1,6 @@
-from skysieve.config.specs import ReportSpec
 from skysieve.stages.job import job
 
-with job(snakemake, ReportSpec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
     from skysieve.stages.report import write_report
 
     figures = write_report(folder, spec.surveys)

@@ -1,8 +1,7 @@
-from skysieve.config.specs import SplitSpec
 from skysieve.core.limits import MAX_CLASSES, MAX_LOGGED_FILES
 from skysieve.stages.job import job
 
-with job(snakemake, SplitSpec) as (spec, folder, journal):
+with job(snakemake) as (spec, folder, journal):
     from skysieve.stages.split import split
 
     facts = split(spec, folder.dataset)

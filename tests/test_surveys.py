@@ -179,7 +179,7 @@ def test_a_fitted_value_says_how_its_survey_differs():
     study, later = Study(frame, task="regression", models=["tree"]), two_classes(2000, seed=1)
     assert study.score(later)[1]["differs"] is None
     assert study.score(later.assign(a=later["a"] + 1))[1]["differing_features"] == ["a"]
-    with pytest.raises(SieveError, match="`follow_up` and `verified` are for classification"):
+    with pytest.raises(SieveError, match="`follow_up` is for classification"):
         study.score(later, follow_up=50)
 
 

@@ -22,8 +22,8 @@ from skysieve.catalogues.formats import open_catalogue
 from skysieve.catalogues.opening import open_files
 from skysieve.config.specs import CatalogueFile
 from skysieve.core.errors import SieveError
+from skysieve.surveys.dealing import deal
 from skysieve.surveys.packs import Packs
-from skysieve.workflow.dealing import deal
 
 
 def whole(source, names=None):

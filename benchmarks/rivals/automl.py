@@ -7,7 +7,7 @@ import pandas as pd
 
 tool, kind = sys.argv[1:]
 train, test = pd.read_parquet("train.parquet"), pd.read_parquet("test.parquet").drop(columns="y")
-if tool == "autogluon":
+if tool in ("autogluon", "bagged"):
     from autogluon.tabular import TabularPredictor
 
     # It has no macro average precision; log loss is its usual choice for ranking several classes.
@@ -16,7 +16,10 @@ if tool == "autogluon":
         "multiclass": "log_loss",
         "regression": "root_mean_squared_error",
     }
-    model = TabularPredictor("y", kind, metric[kind], verbosity=0).fit(train, presets="medium")
+    bagging = {"num_bag_folds": 5, "ag_args_ensemble": {"fold_fitting_strategy": "sequential_local"}}
+    model = TabularPredictor("y", kind, metric[kind], verbosity=0)
+    model.fit(train, presets="medium", raise_on_model_failure=True, **(bagging if tool == "bagged" else {}))
+    print(*model.model_names())
 else:
     from flaml import AutoML
 

@@ -176,12 +176,17 @@ def _download(address: str) -> Path:
         raise SieveError(redact(f"{address} cannot be loaded: {error.message}")) from None
 
 
-def load(where: str | os.PathLike[str]) -> Model:
-    """`where` is a study's results folder, a model folder, or an address such as "models:/xray@champion"."""
+def model_folder(where: str | os.PathLike[str]) -> Path:
+    """Also lets the user's own estimator be imported from it."""
     is_address = str(where).startswith(("models:/", "runs:/"))
     folder = _download(str(where)) if is_address else Path(where).expanduser()
     folder = folder / "model" if (folder / "model").is_dir() else folder
     code = folder.resolve() / "code"
     if any(each.name != "skysieve" for each in code.glob("*")) and str(code) not in sys.path:
-        sys.path.append(str(code))  # the user's own estimator
-    return Model(read_champion(data_of(folder)))
+        sys.path.append(str(code))
+    return folder
+
+
+def load(where: str | os.PathLike[str]) -> Model:
+    """`where` is a study's results folder, a model folder, or an address such as "models:/xray@champion"."""
+    return Model(read_champion(data_of(model_folder(where))))

@@ -1,12 +1,16 @@
 """The `skysieve` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
+import os
 import sys
+import warnings
 from pathlib import Path
+from typing import Any
 
 from skysieve import __version__
 from skysieve.core.errors import ERROR, SieveError, redact
 from skysieve.core.parallel import calm_collector
+from skysieve.core.standby import one_thread_each
 
 RUN_HELP = """\
 usage: skysieve run [STUDY ...] [options]
@@ -21,6 +25,42 @@ Build the studies of config.yaml, or those named. Only what has changed is run a
   --verbose            show Snakemake's own log
 
 Any other option goes to Snakemake: see `snakemake --help`."""
+
+
+def _add_score(commands: Any) -> None:
+    score = commands.add_parser("score", help="score a catalogue with a study's champion")
+    score.add_argument("model", help="a study's folder, such as results/xray; a model folder; or models:/xray@champion")
+    score.add_argument("data", nargs="+", help="files, folders of tiles, or globs")
+    score.add_argument("-o", "--output", type=Path, required=True, help=".parquet, .fits, .csv, .ecsv or .vot")
+    score.add_argument(
+        "-c", "--cores", type=int, default=min(os.process_cpu_count() or 1, 8), help="default: all, up to 8"
+    )
+    keys = score.add_argument_group("as in `apply_to`", argument_default=argparse.SUPPRESS)
+    keys.add_argument("--keep", nargs="+", metavar="COLUMN", help="to copy to the output")
+    keys.add_argument("--where", help="a row filter")
+    keys.add_argument("--absent", nargs="+", metavar="COLUMN", help="inputs that the catalogue is expected to lack")
+    keys.add_argument("--units", nargs="+", metavar="COLUMN=UNIT", help="where the file does not say")
+    keys.add_argument("--columns", nargs="+", metavar="NAME", help="names, for a file with no usable header")
+    keys.add_argument("--table", help="its name or number, in a file of several unlike tables")
+    keys.add_argument("--positive-fraction", type=float, metavar="SHARE", help="if known; by default it is estimated")
+    keys.add_argument("--follow-up", type=int, metavar="N", help="write a list of so many objects to check")
+    keys.add_argument("--verified", metavar="FILE", help="that list, with the target filled in")
+    keys.add_argument("--bins", nargs="+", type=float, metavar="EDGE", help="of redshift, each with its own n(z)")
+    keys.add_argument("--weight", metavar="COLUMN", help="of each object, in n(z)")
+    keys.add_argument("--densities", action="store_true", help="write each object's p(z) too")
+
+
+def _score(
+    command: str, model: str, output: Path, cores: int, data: list[str], table: str | None = None, **keys: Any
+) -> None:
+    one_thread_each()
+    warnings.simplefilter("ignore")  # the libraries'; ours are in the account
+    from skysieve.score import score
+    from skysieve.tasks.survey_wording import scored_lines
+
+    keys["data"] = [{"path": path, "table": table} for path in data]
+    keys["units"] = dict(each.partition("=")[::2] for each in keys.get("units", ()))
+    print(*scored_lines(score(model, keys, output, cores)), sep="\n")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -41,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     how.add_argument("--key", help="the column to match by, instead of the position")
     init.add_argument("--output", type=Path, default=Path("config.yaml"), help="default: config.yaml")
     commands.add_parser("run", help="build the studies of config.yaml")
+    _add_score(commands)
     ui = commands.add_parser("ui", help="browse the runs in MLflow")
     ui.add_argument("--port", type=int, default=5000)
     return parser
@@ -70,9 +111,13 @@ def main() -> None:
                 options.table,
                 match,
             )
+        elif options.command == "score":
+            _score(**vars(options))
         else:
             from skysieve.tracking.ui import serve
 
             serve(options.port)
     except (SieveError, OSError) as error:
         sys.exit(redact(f"{ERROR}{error}"))
+    except KeyboardInterrupt:
+        sys.exit(130)

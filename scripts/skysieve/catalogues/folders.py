@@ -84,3 +84,9 @@ def files_of(pattern: str, table: str | None = None) -> list[CatalogueFile]:
         CatalogueFile(path=Path(file), table=table, source=file, readme=described(file), keys=keys)
         for file, keys in _found(pattern)
     ]
+
+
+def one_file(pattern: str, key: str) -> CatalogueFile:
+    if (files := files_of(pattern))[1:]:
+        raise SieveError(f"`{key}: {pattern}` matches {len(files)} files. Name one.")
+    return files[0]

@@ -69,6 +69,11 @@ WRITERS: dict[str, Callable[[Iterator[pa.Table], Path, About], None]] = {
 }
 
 
+def form_of(out: Path) -> str:
+    suffix = out.suffix[1:].lower()
+    return {"fit": "fits", "vot": "votable"}.get(suffix, suffix)
+
+
 def check_output(form: str, keep: list[str]) -> None:
     if form not in WRITERS:
         raise SieveError(f"`format` cannot be '{form}'. {suggest(form, WRITERS)}")
@@ -100,7 +105,7 @@ def write_scored(
     tables: Iterator[pa.Table], account: Callable[[], dict[str, Any]], out: Path, about: About, part_rows: int | None
 ) -> None:
     """The table, and its account beside it. An earlier pair stays until both are whole."""
-    check_output(out.suffix[1:], [])
+    check_output(form_of(out), [])
     for leftover in out.parent.glob(f".{out.name}.*.partial*"):  # of a job that was killed
         shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -109,7 +114,7 @@ def write_scored(
         for number, own in groupby(_in_parts(tables, part_rows or 2**62), itemgetter(0)):
             draft = Path(staging, f"part-{number:06}{out.suffix}")
             made[draft] = out / draft.name if part_rows else out
-            WRITERS[out.suffix[1:]]((table for _, table in own), draft, about)
+            WRITERS[form_of(out)]((table for _, table in own), draft, about)
         found = account()
         _clear(out, bool(part_rows))
         write_json(account_of(out), found | {"file": str(out)}, indent=1)

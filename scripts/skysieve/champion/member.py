@@ -10,6 +10,7 @@ import numpy as np
 from skysieve.config.models import Params
 from skysieve.core.arrays import Array
 from skysieve.core.declared import declared
+from skysieve.core.own_code import KNOWN_LIBRARIES
 from skysieve.models import forms
 from skysieve.models.build import estimator_class
 from skysieve.models.library_forms import Boosted, Estimator
@@ -46,7 +47,7 @@ class Member:
     @property
     def suits_threads(self) -> bool:
         """A user's estimator may hold the interpreter's lock, or keep state while it predicts."""
-        return self.estimator.startswith(("sklearn.", "lightgbm.", "skysieve."))
+        return self.estimator.startswith(KNOWN_LIBRARIES)
 
     def _final_step(self, classes: list[str]) -> Any:
         from skysieve.models.boosted import BoostedClassifier, BoostedRegressor

@@ -1,9 +1,20 @@
 """Each job's spec: its slice of the config, with all else that its result depends on."""
 
 from pathlib import Path
+from typing import Any
 
 from skysieve.config.grid import Grid
-from skysieve.config.keys import ApplyKeys, ChoiceKeys, FileKeys, MatchKeys, PlaceKeys, Section, Source, SplitKeys
+from skysieve.config.keys import (
+    ApplyKeys,
+    ChoiceKeys,
+    FileKeys,
+    MatchKeys,
+    PlaceKeys,
+    Section,
+    Source,
+    SplitKeys,
+    Survey,
+)
 from skysieve.core.files import text_digest, write_text
 
 Key = int | str | None
@@ -97,6 +108,13 @@ class Finish(Section):
     part_rows: int | None = None
     matched: Path | None = None
     is_unlabelled: bool = False  # the study's own rows with no label
+    details: Path | None = None  # where to leave what the report draws from
+    is_judged: bool = True  # against the labelled rows; or else the saved threshold stands
+
+    @classmethod
+    def of(cls, survey: Survey, **more: Any) -> Finish:
+        own = {"positive_fraction", "follow_up", "bins", "weight", "densities", "part_rows"}
+        return cls(**survey.model_dump(include=own), **more)
 
 
 class ApplySpec(Spec, ApplyKeys):
@@ -105,6 +123,13 @@ class ApplySpec(Spec, ApplyKeys):
     where: str | None = None
     carried: list[str] = []  # the study's own `keep`
     finish: Finish | None = None  # if the survey takes several jobs, that is left to `join`
+
+    @classmethod
+    def of(cls, survey: Survey, **more: Any) -> ApplySpec:
+        """It takes no `positive_fraction`: a piece has the labelled table's shares."""
+        own = survey.model_dump(include={*ApplyKeys.model_fields, "where"} - {"positive_fraction"})
+        own["keep"] += [survey.weight] if survey.weight else []
+        return cls(**own | more)
 
 
 class JoinSpec(Spec):
@@ -121,3 +146,18 @@ class TrackSpec(Spec):
     journals: list[Path]
     simulated: bool
     token: str  # the same for as long as the store is in step
+
+
+OF_RULE: dict[str, type[Spec]] = {
+    "fetch": FetchSpec,
+    "download": DownloadSpec,
+    "match": MatchSpec,
+    "split": SplitSpec,
+    "fit": FitSpec,
+    "evaluate": EvaluateSpec,
+    "plot": Spec,
+    "apply": ApplySpec,
+    "join": JoinSpec,
+    "report": ReportSpec,
+    "track": TrackSpec,
+}

@@ -7,7 +7,7 @@ from typing import Any
 
 from skysieve.config.file import resource
 from skysieve.config.grid import Grid, as_axes
-from skysieve.config.keys import MAIN_SET, Config, ModelEntry, Study
+from skysieve.config.keys import MAIN_SET, Config, ModelEntry, Study, Survey
 from skysieve.config.mistakes import checked
 from skysieve.config.models import ENSEMBLE, MODELS, lookup
 from skysieve.core.errors import SieveError, suggest
@@ -88,22 +88,28 @@ def _refuse_contradictions(study: Study) -> None:
         "`apply_to` and `operating_point` need a champion, and with `cv_folds: 0` none is chosen.": (
             (surveys or goal) and not study.cv_folds
         ),
-        f"`positive`, `positive_fraction` and `operating_point` are for classification, not {study.task}.": (
-            not study.classifying and (study.positive or goal or any(each.positive_fraction for each in surveys))
+        f"`positive` and `operating_point` are for classification, not {study.task}.": (
+            not study.classifying and (study.positive or goal)
         ),
         "`outlier_cut` is for a fitted value, not classification.": study.classifying and study.outlier_cut,
-        f"`follow_up` and `verified` are for classification, not {study.task}.": (
-            not study.classifying and any(each.follow_up or each.verified for each in surveys)
-        ),
-        f"`bins`, `weight` and `densities` are for `task: redshift`, not {study.task}.": (
-            study.task != "redshift" and any(each.bins or each.weight or each.densities for each in surveys)
-        ),
         "`apply_to` and `match` take paths, globs and addresses only.": any(
             not (source.path or source.address) for source in study.other_sources
         ),
     }
     if fault := next((message for message, holds in faults.items() if holds), None):
         raise SieveError(fault)
+    for survey in surveys:
+        check_survey(survey, study.task)
+
+
+def check_survey(survey: Survey, task: str) -> None:
+    for_tasks = {
+        "classification": ("positive_fraction", "follow_up", "verified"),
+        "redshift": ("bins", "weight", "densities"),
+    }
+    for own, keys in for_tasks.items():
+        if own != task and (given := [key for key in keys if getattr(survey, key)]):
+            raise SieveError(f"`{given[0]}` is for {own}, not {task}.")
 
 
 def _resolve(study: Study) -> Resolved:

@@ -38,6 +38,11 @@ def densities_of(table: Path) -> Path:
     return table.with_suffix(".qp.hdf5")
 
 
+def beside(table: Path) -> list[Path]:
+    """Every file that may go with a scored table."""
+    return [make(table) for make in (candidates_of, follow_up_of, nz_of, densities_of, account_of)]
+
+
 def journal_of(record: Path) -> Path:
     return record.with_suffix(".journal")
 
@@ -73,6 +78,11 @@ class Folder:
             "plot": (self.figures,),
             "report": (self.report,),
         }
+
+    @classmethod
+    def at(cls, root: Path) -> Folder:
+        """Wherever it lies."""
+        return cls(str(root.resolve()))  # joined to an absolute path, RESULTS drops out
 
     def draft(self, result: Path) -> Path:
         """Where a result is made, and where later stages read it."""

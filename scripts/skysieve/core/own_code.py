@@ -10,6 +10,7 @@ from skysieve.core.imports import files_of, imported_by, with_imports
 
 # Looking a library up by its module means reading every installed library's list of files.
 KNOWN = {"skysieve": [], "sklearn": ["scikit-learn"], "lightgbm": ["lightgbm"], "numpy": ["numpy"], "scipy": ["scipy"]}
+KNOWN_LIBRARIES = ("sklearn.", "lightgbm.", "skysieve.")  # how their estimators' import paths start
 _installed = cache(metadata.packages_distributions)
 
 

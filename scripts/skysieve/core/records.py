@@ -50,6 +50,11 @@ def record(spec: str, after: Iterable[Path]) -> dict[str, Any]:
     return {"spec": text_digest(spec), "after": list(map(_digest, after))}
 
 
+def follows(path: Path, after: list[Path]) -> bool:
+    """Whether the job that left the record at `path` came after these, as they are now."""
+    return all(map(Path.exists, [path, *after])) and read_json(path)["after"] == list(map(_digest, after))
+
+
 def holds(path: Path, spec: str, after: Iterable[Path]) -> bool:
     """Whether the record at `path` is what the job would write now."""
     found = read_json(path) if path.exists() else {}

@@ -97,6 +97,6 @@ def save(figure: Figure, stem: Path, simulated: bool) -> None:
     for axes in figure.axes:
         axes.yaxis.get_offset_text().set_horizontalalignment("right")  # a factor such as 1e42 would cover the title
     if simulated:
-        figure.text(0.995, 0.995, "simulated data", ha="right", va="top", color=COLOURS[1], weight="bold", size=8)
+        figure.text(0.995, 0.995, "simulated data", ha="right", va="top", color=COLOURS[1], size=9)
     for form, options in FORMS.items():
         figure.savefig(f"{stem}.{form}", **options)

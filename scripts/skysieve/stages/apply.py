@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 from tqdm import tqdm
 
+from skysieve.champion.champion import Champion
 from skysieve.champion.stored import data_of, read_champion
 from skysieve.config.specs import ApplySpec, CatalogueFile, pack_name
 from skysieve.core.errors import SieveError
@@ -56,8 +57,15 @@ def _score(packs: Packs, due: list[list[CatalogueFile]], workers: int) -> Seen:
 
 def apply(spec: ApplySpec, folder: Folder, workers: int) -> tuple[dict[str, Any] | None, Seen]:
     """Returns the survey's account, if it is finished here, and the files as they were read."""
-    champion = read_champion(data_of(folder.draft(folder.model)))
-    packs, seen, due = Packs(champion, spec, _model_digest(folder)), Seen(), []
+    return apply_champion(
+        read_champion(data_of(folder.draft(folder.model))), _model_digest(folder), spec, folder, workers
+    )
+
+
+def apply_champion(
+    champion: Champion, digest: str, spec: ApplySpec, folder: Folder, workers: int
+) -> tuple[dict[str, Any] | None, Seen]:
+    packs, seen, due = Packs(champion, spec, digest), Seen(), []
     for pack in spec.packs:
         seen |= (known := packs.remembered(pack) or {})
         due += [] if known else [pack]

@@ -33,6 +33,10 @@ from skysieve.surveys.verified import measure
 from skysieve.tasks.wording import by_class
 
 SAMPLE_ROWS = 200_000
+UNJUDGED = (
+    "These are the saved model's own scores and decisions. The survey's ranges and lists need the whole folder of "
+    "a study that this version has run to its end."
+)
 
 
 def _sample(pieces: Pieces) -> Part:
@@ -62,9 +66,18 @@ def _tables(pieces: Pieces, decisions: Decisions, flags: Counter[str]) -> Iterat
         yield table
 
 
+def _write_unjudged(pieces: Pieces, account: dict[str, Any], spec: Finish, folder: Folder) -> dict[str, Any]:
+    decisions, flags = Decisions(None, {}, None), Counter[str]()
+    account |= described(pieces.champion.task, decisions)[0] | {"verified": None, "file": str(spec.out)}
+    account["warnings"].append(UNJUDGED)
+    about = about_scores(pieces, decisions, account["units"], folder.root.name)
+    write_scored(_tables(pieces, decisions, flags), lambda: account | flags, spec.out, about, spec.part_rows)
+    return account | flags
+
+
 def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Folder, workers: int = 1) -> dict[str, Any]:
     """`paths` are the survey's pieces. Returns its account."""
-    pieces, data, task = Pieces(paths, champion), Dataset.load(folder.dataset), champion.task
+    pieces, task = Pieces(paths, champion), champion.task
     account: dict[str, Any] = total(pieces.accounts) | {
         "positive_fraction": spec.positive_fraction,
         "unlabelled": spec.is_unlabelled,
@@ -74,6 +87,9 @@ def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Fold
             f"{listing(account['sources'], 3)} is an empty table: it has no rows, or none that pass `where`."
         )
     account["matches"] = counterparts_in(spec.matched).accounts if spec.matched else []
+    if not spec.is_judged:
+        return _write_unjudged(pieces, account, spec, folder)
+    data = Dataset.load(folder.dataset)
     sample, scored = _sample(pieces), pieces.rows - sum(account["not_scored"].values())
     decisions = _decide(pieces, sample, scored, data, folder, spec.positive_fraction)
     figures, notes = described(task, decisions)
@@ -97,6 +113,8 @@ def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Fold
             return account | flags | selected | {"warnings": account["warnings"] + notes + lists.notes}
 
         write_scored(_tables(pieces, decisions, flags), whole, spec.out, about, spec.part_rows)
-    drawn |= details(decisions, decided, pieces.kept, writing.result().candidates) if decisions.estimate else {}
-    write_json(folder.details(spec.out.stem), drawn | {"account": (found := whole() | {"file": str(spec.out)})})
+    found = whole() | {"file": str(spec.out)}
+    if spec.details:
+        drawn |= details(decisions, decided, pieces.kept, writing.result().candidates) if decisions.estimate else {}
+        write_json(spec.details, drawn | {"account": found})
     return found

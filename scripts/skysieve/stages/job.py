@@ -1,7 +1,6 @@
 """What every script does round its work: a quick start, a log, its record, and one clear message if it fails."""
 
 import os
-import signal
 import sys
 import traceback
 import warnings
@@ -10,15 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from skysieve.config.specs import Spec
 from skysieve.core.errors import ERROR, SieveError, redact
 from skysieve.core.files import write_json
 from skysieve.core.journal import Journal
 from skysieve.core.layout import WORKFLOW, Folder, journal_of
 from skysieve.core.liveness import hold
 from skysieve.core.own_code import make_importable
-from skysieve.core.parallel import calm_collector
 from skysieve.core.records import record
+from skysieve.core.standby import hand_over, one_thread_each
 
 
 def _explain(error: BaseException, log: Path) -> str:
@@ -30,14 +28,15 @@ def _explain(error: BaseException, log: Path) -> str:
 
 
 @contextmanager
-def job[S: Spec](snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Journal]]:
+def job(snakemake: Any) -> Iterator[tuple[Any, Folder, Journal]]:
     """Yields the rule's spec, the study's folder, and the journal to log to. Import the stage inside the block."""
-    # Jobs use their cores through processes. One thread in each keeps results the same on any --cores.
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
+    hand_over(snakemake.rule)
+    from skysieve.config.specs import OF_RULE  # only now: a job that is handed over need not wait for them
+    from skysieve.core.parallel import calm_collector
+
+    one_thread_each()
     calm_collector()
     hold()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends the job and its workers with no traceback
     # The rules' scripts have such names as split.py, and must not hide a user's module.
     sys.path[:] = [each for each in sys.path if Path(each).resolve() != WORKFLOW / "scripts"]
     make_importable()
@@ -45,7 +44,8 @@ def job[S: Spec](snakemake: Any, kind: type[S]) -> Iterator[tuple[S, Folder, Jou
     with path.open("w", buffering=1, encoding="utf-8") as log:
         warnings.showwarning = lambda message, *_, **__: print(redact(f"warning: {message}"), file=log)
         try:
-            spec, done = kind.model_validate_json(snakemake.params.spec), Path(snakemake.output.record)
+            spec = OF_RULE[snakemake.rule].model_validate_json(snakemake.params.spec)
+            done = Path(snakemake.output.record)
             journal = Journal(done.stem, snakemake.rule, spec.versions, spec.code)
             made_from = record(snakemake.params.spec, map(Path, snakemake.input.after))
             yield spec, Folder(snakemake.wildcards.study), journal

@@ -12,7 +12,7 @@ from skysieve.candidates.candidate import read_candidates
 from skysieve.catalogues.match_wording import match_line
 from skysieve.core.delivery import deliver
 from skysieve.core.files import read_json
-from skysieve.core.layout import Folder, account_of, candidates_of, densities_of, follow_up_of, nz_of
+from skysieve.core.layout import Folder, beside
 from skysieve.report.methods import Citations, kinds_of
 from skysieve.report.templates import render
 from skysieve.tasks.names import Names
@@ -38,8 +38,7 @@ def _survey(folder: Folder, name: str, summary: dict[str, Any]) -> dict[str, Any
         row["probability"] = whole.get(f"probability_{whole.get('class')}", whole["probability"])
     lines = scored_lines(details["account"])
     table = Path(details["account"]["file"])
-    beside = (make(table) for make in (candidates_of, follow_up_of, nz_of, densities_of, account_of))
-    files = [each.name for each in (table, *beside) if each.exists()]
+    files = [each.name for each in (table, *beside(table)) if each.exists()]
     return {"name": name, "files": files, "lines": lines, "png": png, "caption": caption_of(details), "top": top}
 
 

@@ -54,7 +54,7 @@ def score_unlabelled(
         first += len(own)
     out = spec.unlabelled_out
     if pieces:
-        return finish(champion, pieces, Finish(out=out, is_unlabelled=True), folder)
+        return finish(champion, pieces, Finish(out=out, is_unlabelled=True, details=folder.details(out.stem)), folder)
     if account_of(out).exists() and read_json(account_of(out)).get("unlabelled"):  # they have all been labelled since
         for path in (out, candidates_of(out), nz_of(out), account_of(out)):
             path.unlink(missing_ok=True)

@@ -5,7 +5,6 @@ as the pipe from Snakemake's: so it ends with the run, however that ends.
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -18,7 +17,9 @@ from skysieve.core.files import write_json
 from skysieve.core.layout import Folder, journal_of
 from skysieve.core.parallel import calm_collector
 from skysieve.core.quiet import quieten_mlflow
+from skysieve.core.standby import hand_over
 
+FOLLOWER = "follower"
 FOLLOWED = "SKYSIEVE_FOLLOWED"  # tells the `track` jobs to leave the store to the follower
 POLL = 0.25  # seconds
 NICENESS = 5  # while fits fill the cores it gets a quarter of one, and it catches up in the gaps between them
@@ -84,7 +85,7 @@ def _listen(finishing: threading.Event) -> None:
 
 
 def follow() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it with no traceback
+    hand_over(FOLLOWER)
     awaited, finishing = [Awaited(**each) for each in json.loads(sys.stdin.readline() or "[]")], threading.Event()
     threading.Thread(target=_listen, args=(finishing,), daemon=True).start()
     calm_collector()

@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from contextlib import suppress
+import sys
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 
 from snakemake.logging import logger
@@ -19,6 +20,7 @@ from skysieve.workflow.job import Freshness, Job
 from skysieve.workflow.jobs import StudyJobs
 from skysieve.workflow.leaders import Leaders
 from skysieve.workflow.plan import Plan
+from skysieve.workflow.preloading import standing_by
 from skysieve.workflow.status import claim
 
 
@@ -59,9 +61,15 @@ class Hooks:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.follower: Follower | None = None
+        self.standby = ExitStack()
         if plan.workflow.is_main_process:
             liveness.clear_dead_locks()
         self.others_locks = liveness.locks()
+
+    def _jobs_can_fork(self) -> bool:
+        """They must share this machine and this environment. On macOS, a fork may not use the network."""
+        workflow = self.plan.workflow
+        return workflow.local_exec and not workflow.deployment_settings.deployment_method and sys.platform == "linux"
 
     def start(self) -> None:
         plan, due = self.plan, self.plan.due()
@@ -75,6 +83,8 @@ class Hooks:
             claim(Folder(study), plan.config_file)
         plan.mark_results()  # now, in case the run is killed
         if due and find_spec("mlflow"):
+            if self._jobs_can_fork():
+                self.standby.enter_context(standing_by(due))
             # A job that is not due may still be forced. Tiles log nothing.
             jobs = [(job, plan.jobs[study]) for study, wanted in plan.wanted.items() for job in wanted]
             jobs.sort(key=lambda each: RULES.index(each[0].rule))
@@ -84,6 +94,7 @@ class Hooks:
         """Say what is finished, and what is left from earlier runs."""
         if self.follower:
             self.follower.finish()
+        self.standby.close()
         plan = self.plan
         lines = [line for study in sorted(plan.wanted) for line in _study_lines(plan.jobs[study], plan.wanted[study])]
         for study, faults in plan.mark_results().items():

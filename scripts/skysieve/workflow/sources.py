@@ -22,12 +22,15 @@ def _redacted(source: Source) -> Source:
     return source.model_copy(update={key: redact(each) for key in ("url", "tap") if (each := getattr(source, key))})
 
 
+def with_checksum(file: CatalogueFile) -> CatalogueFile:
+    return file.model_copy(update={"sha256": records.content(file.path)})
+
+
 def pinned(source: Source) -> list[Any]:
     """Local files with their checksums, or else the source itself."""
     if not source.path:
         return [_redacted(source)]
-    files = files_of(source.path, source.table)
-    return [file.model_copy(update={"sha256": records.content(file.path)}) for file in files]
+    return list(map(with_checksum, files_of(source.path, source.table)))
 
 
 class Gathering:

@@ -1,4 +1,4 @@
-"""Real tables with their gaps, under their own column names, less ids and whatever was derived from the target `y`."""
+"""Real tables with any gaps, under their own column names, less ids and whatever was derived from the target `y`."""
 
 import numpy as np
 import pandas as pd
@@ -60,9 +60,53 @@ def _cepheids():
     return _labelled(frame, "mode_best_classification", [name for name in list(frame)[5:] if "epoch" not in name])
 
 
-def gappy():
-    """The last three have had no part in any choice."""
+def _rr_lyrae():
+    saved = np.load(SHARED / "data/rrlyrae.npz")
+    return pd.DataFrame(saved["data"], columns=["ug", "gr", "ri", "iz"]).assign(y=saved["labels"].astype(int))
+
+
+def _pulsars():
+    frame = pd.read_csv(SHARED / "catalogues/HTRU_2.csv")
+    return pd.DataFrame(frame.to_numpy()[:, :8]).add_prefix("x").assign(y=frame["class"])
+
+
+def _main_galaxies():
+    rows = np.vstack([np.loadtxt(SHARED / f"data/SDSS_MGS.{part}") for part in ("train", "test")])
+    return pd.DataFrame(rows[:, 1:6], columns=list("ugriz")).assign(y=rows[:, 0])
+
+
+def skyserver():
+    return pd.read_csv(next(SHARED.glob("catalogues/Skyserver*")), skiprows=1)
+
+
+def _skyserver_classes():
+    frame, colours = skyserver(), ["ug", "gr", "ri", "iz"]
+    frame[colours] = -np.diff(frame[list("ugriz")])
+    return _labelled(frame, "class", colours)
+
+
+def _galaxy_redshifts():
+    frame = skyserver().query("`class` == 'GALAXY' and redshift > 0")
+    return frame[list("ugriz")].assign(y=frame["redshift"]).reset_index(drop=True)
+
+
+def linear():
+    names = "ra dec ug gi iK JK logP Ampl skew kurt magMed nObs LCtype id"
+    return pd.read_csv(next(SHARED.glob("catalogues/LINEAR*")), sep=r"\s+", comment="#", names=names.split())
+
+
+def _stars_and_galaxies():
+    frame = pd.concat(pd.read_csv(file, skiprows=[1]) for file in sorted(SHARED.glob("data/sgCatalogue_*")))
+    return _labelled(frame, "#class", list(frame)[3:-2])  # the last two are SDSS's own verdict
+
+
+def real():
+    """Each with its kind of task. The last six have had no part in the choice of the default models."""
     return {
+        "RR Lyrae": ("binary", _rr_lyrae()),
+        "HTRU2": ("binary", _pulsars()),
+        "SDSS_MGS": ("regression", _main_galaxies()),
+        "SkyServer": ("multiclass", _skyserver_classes()),
         "Chandra": ("multiclass", _chandra()),
         "3LAC": ("binary", _blazars()),
         "Nair": ("binary", _nair()),
@@ -70,6 +114,9 @@ def gappy():
         "X-ray classes": ("multiclass", _x_ray_classes()),
         "quasar redshifts": ("regression", _quasar_redshifts()),
         "Cepheids": ("multiclass", _cepheids()),
+        "LINEAR": ("multiclass", _labelled(linear(), "LCtype", list(linear())[2:-2])),
+        "stars and galaxies": ("binary", _stars_and_galaxies()),
+        "galaxy redshifts": ("regression", _galaxy_redshifts()),
     }
 
 
