@@ -13,6 +13,7 @@ from skysieve.config.models import MODELS
 from skysieve.core import declared
 from skysieve.models import bayes, fitted, library_forms, network, ridge, svm
 from skysieve.models.build import build, check_parameters
+from skysieve.models.kernels import kernel_sums
 from skysieve.models.layers import forward, last_layer
 from skysieve.models.leaf_masks import _bins, _sum_leaves, leaf_masks
 from skysieve.models.outputs import plain
@@ -164,7 +165,7 @@ def test_the_kernels_for_many_rows_change_no_score(name, constant, n_classes, mo
     member = member_of(name, "", result, {})
     # Twentieths fall on the cuts between tenths, where single precision decides the side.
     rows = np.asfortranarray(np.vstack([(X * 20).round() / 20, X * 1e6]))
-    monkeypatch.setattr(library_forms, "WORTH_KERNELS", 0)
+    monkeypatch.setattr(library_forms.Compilable, "fewest_rows", 0)
     np.testing.assert_allclose(member(rows), plain(result.estimator, rows), atol=1e-12)
     assert member.form._masks if name == "lightgbm" else member.form._packed
 
@@ -178,7 +179,7 @@ def test_the_kernels_route_gaps_as_the_libraries_do(name, seed, n_classes, monke
     rows = np.where(rng.random(X.shape) < 0.3, np.nan, X)
     X[(y > np.median(y)) & (rng.random(900) < 0.5), 0] = X[rng.random(900) < 0.2, 1] = np.nan
     estimator = build(name, n_classes > 0, {"n_estimators": 15, "random_state": seed}).fit(X, y)
-    monkeypatch.setattr(library_forms, "WORTH_KERNELS", 0)
+    monkeypatch.setattr(library_forms.Compilable, "fewest_rows", 0)
     form = form_of(estimator, None, {})
     np.testing.assert_allclose(form(rows), plain(estimator, rows), atol=1e-12)
     assert form._masks if name == "lightgbm" else form._packed
@@ -198,7 +199,7 @@ def test_the_kernels_route_gaps_as_the_libraries_do(name, seed, n_classes, monke
 def test_an_unusual_lightgbm_scores_many_rows_as_it_does_few(point, monkeypatch):
     X, y = problem(0, 3000)
     result = fit("lightgbm", point | {"n_estimators": 15}, X, np.abs(y), 0)
-    monkeypatch.setattr(library_forms, "WORTH_KERNELS", 0)
+    monkeypatch.setattr(library_forms.Compilable, "fewest_rows", 0)
     np.testing.assert_allclose(member_of("", "", result, {})(X), result.estimator.predict(X), atol=1e-12)
 
 
@@ -208,6 +209,14 @@ def test_gmm_bayes_matches_astroml(components, shape):
     X, y = blobs(800)
     theirs = Oracle(components, covariance_type=shape, reg_covar=1e-5, random_state=0).fit(X, y).predict_proba(X)
     np.testing.assert_allclose(clone(bayes.GMMBayes(components, shape)).fit(X, y).predict_proba(X), theirs, atol=1e-9)
+
+
+def test_the_compiled_kernel_sums_keep_double_precision():
+    """Kernel ridge's weights are large and cancel, so single precision would move its fits by a part in a hundred."""
+    rng = np.random.default_rng(0)
+    X, centres, weights = rng.standard_t(2, (10_000, 3)), rng.normal(size=(50, 3)), rng.normal(0, 1e4, 50)
+    expected = np.exp(-0.3 * ((X[:, None] - centres) ** 2).sum(axis=2)) @ weights
+    np.testing.assert_allclose(kernel_sums(X, centres, weights, 0.3, float), expected, rtol=0, atol=1e-8)
 
 
 def test_kde_bayes_matches_kernel_density_even_far_away():

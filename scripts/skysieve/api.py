@@ -33,6 +33,7 @@ class Model:
 
     def __init__(self, champion: Champion) -> None:
         self._champion = champion
+        champion.expect_many_calls()
 
     def __repr__(self) -> str:
         members = " + ".join(member.name for member in self._champion.members)

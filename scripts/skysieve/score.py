@@ -65,7 +65,7 @@ def score(model: str, keys: dict[str, Any], out: Path, workers: int) -> dict[str
     out.parent.mkdir(parents=True, exist_ok=True)
     # Beside the output, since a temporary folder may be small or in memory.
     with TemporaryDirectory(".scoring", f".{out.name}.", out.parent) as scratch:
-        spec = ApplySpec.of(survey, store=Path(scratch, out.stem), **own)
+        spec = ApplySpec.of(survey, store=Path(scratch, out.stem), checksums=bool(survey.follow_up or verified), **own)
         account = apply_champion(champion, "", spec, folder, workers)[0]
     assert account
     return account

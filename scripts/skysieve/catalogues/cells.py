@@ -43,7 +43,8 @@ def matches(column: pa.Array, pattern: str) -> pa.Array:
 def numbers(column: pa.Array) -> tuple[Array, Array | None]:
     """The values, NaN where there is none, and a mask of the cells that hold text instead (or None)."""
     try:
-        return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False), None
+        doubles = column if column.type == pa.float64() else column.cast(pa.float64(), safe=False)
+        return doubles.to_numpy(zero_copy_only=False), None
     except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         cells = pc.replace_substring(trimmed(column), "\u2212", "-")
     numeric = matches(cells, NUMBER)

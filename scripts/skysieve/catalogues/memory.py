@@ -33,14 +33,20 @@ def _cells(series: Any) -> pa.Array:
 
 
 def _from_frame(frame: Any) -> Source:
-    labels = {str(label): label for label in frame.columns}
+    names = list(map(str, frame.columns.tolist()))
 
-    def read(names: Sequence[str]) -> Iterator[Batch]:
-        whole = {name: _cells(frame[labels[name]]) for name in names}
+    def read(wanted: Sequence[str]) -> Iterator[Batch]:
+        places = {name: at for at, name in enumerate(names)}
+        kinds = frame.dtypes.tolist()
+        doubles = [name for name in wanted if kinds[places[name]] == np.float64]
+        # Together, since pandas takes longer to hand over a column than a short one takes to score.
+        block = frame.take([places[name] for name in doubles], axis=1).to_numpy()
+        whole = {name: pa.array(values, from_pandas=True) for name, values in zip(doubles, block.T, strict=True)}
+        whole |= {name: _cells(frame.iloc[:, places[name]]) for name in wanted if name not in whole}
         for start in range(0, len(frame), BATCH_ROWS):
-            yield {name: column.slice(start, BATCH_ROWS) for name, column in whole.items()}
+            yield {name: whole[name].slice(start, BATCH_ROWS) for name in wanted}
 
-    return Source(NAME, list(map(str, frame.columns)), read, len(frame))
+    return Source(NAME, names, read, len(frame))
 
 
 def as_source(table: Any) -> Source:

@@ -17,6 +17,7 @@ from skysieve.core.declared import declared
 from skysieve.core.patterns import patterns_of
 from skysieve.features.recipe import Recipe
 from skysieve.features.survey_cells import SurveyCells
+from skysieve.models.library_forms import Compilable
 from skysieve.models.scatter import Scatter
 from skysieve.tasks.blend import Blend
 from skysieve.tasks.task import Labels, Prediction, Rule, Task
@@ -82,6 +83,11 @@ class Champion:
     @property
     def every_member(self) -> list[Member]:
         return self.members + (self.understudy.members if self.understudy else [])
+
+    def expect_many_calls(self) -> None:
+        """The compiled loops take a second to load, which one small table would not repay."""
+        for form in (member.form for member in self.every_member if isinstance(member.form, Compilable)):
+            form.fewest_rows = 1
 
     def raw(self, X: Array) -> Prediction:
         predictions = [member.predict(self.task, X) for member in self.members]

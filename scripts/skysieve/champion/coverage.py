@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from itertools import product
 
 import numpy as np
 
@@ -46,10 +45,10 @@ class Coverage:
 
     def _lay_grid(self, Z: Array, cells: int) -> None:
         axes = min(AXES, Z.shape[1])
-        occupied, self.near = np.zeros((2, *(cells + 2,) * axes), bool)
-        occupied.flat[self._cell(Z)] = True
-        for step in product((-1, 0, 1), repeat=axes):
-            self.near |= np.roll(occupied, step, axis=range(axes))
+        self.near = np.zeros((cells + 2,) * axes, bool)
+        self.near.flat[self._cell(Z)] = True
+        for axis in range(axes):
+            self.near |= np.roll(self.near, 1, axis) | np.roll(self.near, -1, axis)
 
     @classmethod
     def fitted(cls, X: Array, fold: Array) -> Coverage:

@@ -120,8 +120,7 @@ class Scoring:
         for table, lacked in ordered_map(score, self.batches(), self.workers, fork=not threads):
             self.totals["rows"] += len(table)
             self.lacked += Counter(lacked)
-            if "missing" in table.column_names:
-                self.totals["incomplete"] += len(table) - table["missing"].null_count
+            self.totals["incomplete"] += len(table) - table["missing"].null_count if self.champion.takes_gaps else 0
             for each in table["reason"].drop_null().value_counts().to_pylist():
                 self.reasons[each["values"]] += each["counts"]
             yield table

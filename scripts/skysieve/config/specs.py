@@ -121,6 +121,7 @@ class ApplySpec(Spec, ApplyKeys):
     packs: list[list[CatalogueFile]]
     store: Path  # of their scores
     where: str | None = None
+    checksums: bool = True  # they tell a rerun what has changed, and a follow-up list which survey it is of
     carried: list[str] = []  # the study's own `keep`
     finish: Finish | None = None  # if the survey takes several jobs, that is left to `join`
 

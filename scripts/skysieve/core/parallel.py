@@ -16,6 +16,9 @@ def calm_collector() -> None:
     """At its usual pace the garbage collector takes a third of the time of the imports, and as much again at exit."""
     gc.set_threshold(100_000, 50, 100)
     atexit.register(gc.freeze)
+    # glibc would hand each batch's arrays back to the system, and fault them in again for the next. Once it has
+    # freed so large a block, it keeps any that are smaller: see M_MMAP_THRESHOLD in mallopt(3).
+    bytes(31 * 2**20)
 
 
 @contextmanager

@@ -22,10 +22,10 @@ def content(path: Path) -> str:
     return known["sha256"]
 
 
-def see(paths: Iterable[Path]) -> Seen:
+def see(paths: Iterable[Path], checksums: bool = True) -> Seen:
     """A survey's checksums are taken by the job that reads it: the plan of a first run must not read terabytes."""
     try:
-        return {str(path): (stamp(path), sha256(path)) for path in paths}
+        return {str(path): (stamp(path), sha256(path) if checksums else "") for path in paths}
     except OSError as error:
         raise SieveError(f"{error.filename} cannot be read: {error.strerror}.") from None
 

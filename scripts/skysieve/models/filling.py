@@ -16,20 +16,22 @@ MOST_CELLS = 2**20  # of the small matrices that are held at once
 
 def _batches(gaps: Array) -> Iterator[tuple[Array, Array, Array]]:
     """Rows with equally many gaps; the columns of each pattern of gaps among them; and each row's pattern."""
-    counts = gaps.sum(axis=1)
-    for count in np.unique(counts[counts > 0]):
-        alike = np.flatnonzero(counts == count)
-        for rows in np.array_split(alike, min(len(alike), 1 + len(alike) * count**2 // MOST_CELLS)):
-            patterns, which = patterns_of(gaps[rows])
-            yield rows, patterns.nonzero()[1].reshape(-1, count), which
+    patterns, which = patterns_of(gaps)
+    sizes = patterns.sum(axis=1)
+    counts = sizes[which]
+    for count in np.unique(sizes[sizes > 0]):
+        alike, most = np.flatnonzero(counts == count), max(1, MOST_CELLS // count**2)
+        for rows in (alike[start : start + most] for start in range(0, len(alike), most)):
+            is_used = np.bincount(which[rows], minlength=len(patterns)) > 0
+            yield rows, patterns[is_used].nonzero()[1].reshape(-1, count), (is_used.cumsum() - 1)[which[rows]]
 
 
 def _expect(Z: Array, precision: Array, batch: tuple[Array, Array, Array]) -> Array:
     """Fill these rows of Z, whose gaps hold 0. Returns the covariance that is left in each pattern's gaps."""
     rows, columns, which = batch
     doubt = np.linalg.inv(precision[columns[:, :, None], columns[:, None, :]])
-    pull = np.take_along_axis(Z[rows] @ precision, columns[which], axis=1)
-    Z[rows[:, None], columns[which]] = -np.einsum("rij,rj->ri", doubt[which], pull)
+    pull = (Z[rows] @ precision)[np.arange(len(rows))[:, None], own := columns[which]]
+    Z[rows[:, None], own] = -np.einsum("rij,rj->ri", doubt[which], pull)
     return doubt
 
 

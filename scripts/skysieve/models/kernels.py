@@ -4,6 +4,7 @@ import numpy as np
 import scipy
 
 from skysieve.core.arrays import Array, in_blocks
+from skysieve.models.outputs import WORTH_KERNELS
 
 BLOCK = 2**16  # kernel values at a time: they stay in the cache
 
@@ -23,6 +24,10 @@ def kernel_sums(X: Array, centres: Array, weights: Array, gamma: float, precisio
     cost, so by default it alone is taken in single precision, which is how libsvm holds its kernel.
     """
     left, right = _factors(X, centres, gamma)
+    if precision is float and len(X) >= WORTH_KERNELS:
+        from skysieve.models.exponentials import weighted_exponentials
+
+        return in_blocks(lambda rows: weighted_exponentials(rows @ right, weights), left, max(8, BLOCK // len(centres)))
 
     def block(rows: Array) -> Array:
         exponent = rows @ right

@@ -14,9 +14,13 @@ from skysieve.models import old_trees
 from skysieve.models.outputs import WORTH_KERNELS, is_classifier, plain
 
 
+class Compilable:
+    fewest_rows = WORTH_KERNELS  # that are given to our compiled loops
+
+
 @declared("lightgbm")
 @dataclass
-class Boosted:
+class Boosted(Compilable):
     file: Attachment
     classifying: bool
 
@@ -38,7 +42,7 @@ class Boosted:
         return leaf_masks(self.booster, None)
 
     def __call__(self, X: Array) -> Array:
-        if len(X) >= WORTH_KERNELS and self._masks:
+        if len(X) >= self.fewest_rows and self._masks:
             return self._masks(X)
         output = self.booster.predict(X)
         only_the_positive = self.classifying and self.booster.num_model_per_iteration() == 1
@@ -47,7 +51,7 @@ class Boosted:
 
 @declared("estimator")
 @dataclass
-class Estimator:
+class Estimator(Compilable):
     file: Attachment
     trusted: list[str]  # the types that skops does not vouch for by itself, such as a tree's nodes
 
@@ -73,6 +77,8 @@ class Estimator:
 
     @cached_property
     def _packed(self) -> Any:
+        if not hasattr(self.estimator, "estimators_"):
+            return None
         from sklearn import ensemble
 
         kinds = [f"{trees}{task}" for trees in ("ExtraTrees", "RandomForest") for task in ("Classifier", "Regressor")]
@@ -86,6 +92,6 @@ class Estimator:
         return PackedForest([each.tree_ for each in self.estimator.estimators_])
 
     def __call__(self, X: Array) -> Array:
-        if len(X) >= WORTH_KERNELS and self._packed:
+        if len(X) >= self.fewest_rows and self._packed:
             return self._packed(X) if is_classifier(self.estimator) else self._packed(X).ravel()
         return plain(self.estimator, X)

@@ -61,7 +61,7 @@ class Preparation:
     def __call__(self, X: Array, targets: Array | None = None) -> Array:
         """`targets` are given for the rows that this was fitted on."""
         numbers = take(X, self.numbers)
-        parts = [self.scaling(numbers) if self.numbers else numbers]
+        parts = [self.scaling(numbers, self.left_open) if self.numbers else numbers]
         if self.left_open:
             parts[0] = np.array(parts[0])
             parts[0][:, self.left_open] += 0 * numbers[:, self.left_open]  # NaN where there was one

@@ -1,5 +1,6 @@
 """The `scale` option of every model. Fitted on the rows that the model is fitted on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,11 +91,12 @@ class Scaling:
         """Stored by columns if X is. numpy is several times quicker with a few long runs than many short ones."""
         return np.matmul(X - self.mean, self.matrix, np.empty_like(X, float, shape=(len(X), self.matrix.shape[1])))
 
-    def __call__(self, X: Array) -> Array:
+    def __call__(self, X: Array, left_open: Sequence[int] = ()) -> Array:
+        """The gaps of the columns in `left_open` need not be filled."""
         if self.unit is not None:
             X = X / self.unit
         if self.kind == "none":
-            return self._filled(X)
+            return self._filled(X) if not left_open or np.isnan(np.delete(X, left_open, axis=1)).any() else X
         if self.kind in ("standard", "whiten"):
             return self._rotate(self._filled(X))
         Z = self._filled(self._straightened(X))

@@ -17,6 +17,7 @@ from skysieve.config.specs import Finish
 from skysieve.core.errors import SieveError, listing
 from skysieve.core.files import write_json
 from skysieve.core.layout import Folder, densities_of
+from skysieve.core.parallel import ordered_map
 from skysieve.samples.dataset import Dataset
 from skysieve.surveys.account import described, total
 from skysieve.surveys.decisions import Decisions
@@ -59,8 +60,8 @@ def _decide(
         return Decisions(estimate, {label: estimate.cut(label) for label in champion.task.sought}, fitted_on.result())
 
 
-def _tables(pieces: Pieces, decisions: Decisions, flags: Counter[str]) -> Iterator[pa.Table]:
-    for table in (decisions.table(decisions(part)) for part in pieces):
+def _tables(pieces: Pieces, decisions: Decisions, flags: Counter[str], workers: int = 1) -> Iterator[pa.Table]:
+    for table in ordered_map(lambda part: decisions.table(decisions(part)), pieces, workers, fork=False):
         for name in (each for each in ("outside_training", IN_TRAINING) if each in table.column_names):
             flags[name] += pc.sum(table[name]).as_py() or 0
         yield table
@@ -112,7 +113,7 @@ def finish(champion: Champion, paths: Sequence[Path], spec: Finish, folder: Fold
             selected = {"selected": by_class(task, lists.selected)} if task.classifying else {}
             return account | flags | selected | {"warnings": account["warnings"] + notes + lists.notes}
 
-        write_scored(_tables(pieces, decisions, flags), whole, spec.out, about, spec.part_rows)
+        write_scored(_tables(pieces, decisions, flags, workers), whole, spec.out, about, spec.part_rows)
     found = whole() | {"file": str(spec.out)}
     if spec.details:
         drawn |= details(decisions, decided, pieces.kept, writing.result().candidates) if decisions.estimate else {}

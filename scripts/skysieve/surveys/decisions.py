@@ -24,7 +24,7 @@ class Decided:
 class Decisions:
     estimate: Estimate | None  # None if no row has a score
     cuts: dict[int, Cut]
-    training_rows: Array | None
+    training_rows: Array | None  # rising
 
     def _selected(self, probabilities: Array, scored: Array) -> dict[int, Array]:
         assert self.estimate
@@ -57,5 +57,6 @@ class Decisions:
         for name in set(columns) & set(table.column_names):
             table = table.set_column(table.column_names.index(name), name, columns[name])
         if self.training_rows is not None and len(self.training_rows):
-            table = table.append_column(IN_TRAINING, pa.array(np.isin(part.rows, self.training_rows)))
+            nearest = self.training_rows.take(np.searchsorted(self.training_rows, part.rows), mode="clip")
+            table = table.append_column(IN_TRAINING, pa.array(nearest == part.rows))
         return table

@@ -27,7 +27,7 @@ def training_rows(pieces: Pieces, sample: Part, train: Array) -> Array | None:
     def matches(X: Array) -> Array:
         keys = row_keys(X)
         rows = np.flatnonzero(sieve[keys >> np.uint64(64 - BITS)])
-        return rows[np.isin(keys[rows], known)]
+        return rows[known.take(np.searchsorted(known, keys[rows]), mode="clip") == keys[rows]]
 
     by_chance = len(matches(np.random.default_rng(0).permuted(sample.single[:50_000], axis=0)))
     if by_chance > 0.1 * len(matches(sample.single[:50_000])) or len(known) < len(train) / 10:

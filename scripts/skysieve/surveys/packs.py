@@ -72,7 +72,7 @@ class Packs:
 
     def score(self, pack: list[CatalogueFile], workers: int, through: Through) -> Seen:
         (path := self._listing(pack)).unlink(missing_ok=True)
-        seen, pieces = see(file.path for file in pack), list[str]()
+        seen, pieces = see((file.path for file in pack), self.spec.checksums), list[str]()
 
         def layout(source: Source) -> Any:
             return source.names, source.units, source.typed

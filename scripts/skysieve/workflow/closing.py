@@ -20,7 +20,7 @@ from skysieve.workflow.job import Freshness, Job
 from skysieve.workflow.jobs import StudyJobs
 from skysieve.workflow.leaders import Leaders
 from skysieve.workflow.plan import Plan
-from skysieve.workflow.preloading import standing_by
+from skysieve.workflow.preloading import modules_of, standing_by
 from skysieve.workflow.status import claim
 
 
@@ -84,7 +84,7 @@ class Hooks:
         plan.mark_results()  # now, in case the run is killed
         if due and find_spec("mlflow"):
             if self._jobs_can_fork():
-                self.standby.enter_context(standing_by(due))
+                self.standby.enter_context(standing_by(modules_of(due)))
             # A job that is not due may still be forced. Tiles log nothing.
             jobs = [(job, plan.jobs[study]) for study, wanted in plan.wanted.items() for job in wanted]
             jobs.sort(key=lambda each: RULES.index(each[0].rule))

@@ -42,8 +42,6 @@ def _leave(message: str) -> None:
 
 def prepare_interpreter() -> None:
     calm_collector()
-    # glibc would hand each batch's arrays back to the system, and fault them in again for the next.
-    os.environ.update({"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)} | os.environ)
     # Jobs must import the code that was fingerprinted, even if another skysieve is installed.
     search = [str(WORKFLOW / "scripts"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search))

@@ -36,7 +36,7 @@ standby.serve({!r}, {!r})
 """
 
 
-def _modules(due: list[Job]) -> dict[str, list[str]]:
+def modules_of(due: list[Job]) -> dict[str, list[str]]:
     kinds = {FOLLOWER, *(job.rule for job in due)}
     found = {kind: EVERY_JOB + modules for kind, modules in MODULES.items() if kind in kinds}
     for model in (job.spec.grid.model for job in due if job.rule == "fit"):
@@ -58,10 +58,11 @@ def _start(folder: str, modules: dict[str, list[str]]) -> subprocess.Popen[bytes
 
 
 @contextmanager
-def standing_by(due: list[Job]) -> Iterator[None]:
+def standing_by(modules: dict[str, list[str]]) -> Iterator[None]:
     with ExitStack() as stack:
         with suppress(OSError):  # as with a temporary folder whose name is too long for a socket
             folder = stack.enter_context(TemporaryDirectory(prefix="skysieve-", ignore_cleanup_errors=True))
-            stack.enter_context(_start(folder, _modules(due)))
+            stack.enter_context(_start(folder, modules))
             os.environ[STANDBY] = folder
+            stack.callback(os.environ.pop, STANDBY)
         yield
