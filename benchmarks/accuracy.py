@@ -1,35 +1,16 @@
-"""The default model list against AutoGluon and FLAML, on the same rows and features."""
-
-import os
-import subprocess
-import sys
-from pathlib import Path
+"""`skysieve init` with no edits against AutoGluon, on the same raw columns and rows of real tables."""
 
 import numpy as np
-from catalogues import hard, real, study_of
-from measure import RIVALS, SCRATCH, empty, show, skysieve, timed
+import pandas as pd
+import yaml
+from environments import python_of
+from measure import BIN, RIVALS, SCRATCH, SHARED, empty, show, skysieve, timed
+from real_tables import astroml_split, real
 from sklearn.metrics import average_precision_score, root_mean_squared_error
-from sklearn.model_selection import train_test_split
 
 from skysieve import load
 
-# An environment each: they need different versions of XGBoost, and AutoGluon would quietly go without it.
-PACKAGES = {
-    "autogluon": ["autogluon.tabular[lightgbm,catboost,xgboost,fastai]>=1.6,<1.7", "torch==2.13.0", "pyarrow"],
-    "flaml": ["flaml[automl]>=2.8,<3", "pyarrow"],
-    "rail": [f"pz-rail-{part}>=2,<3" for part in ("base", "flexzboost", "gpz-v1", "sklearn")],
-}
-
-
-def python_of(tool):
-    """The interpreter that a variable such as AUTOGLUON_PYTHON names, or one made here."""
-    if chosen := os.environ.get(f"{tool.upper()}_PYTHON"):
-        return Path(chosen)
-    if not (ready := SCRATCH / tool / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", ready.parent], check=True)
-        subprocess.run([ready.parent / "bin/pip", "install", "-q", *PACKAGES[tool]], check=True)
-        ready.touch()
-    return ready.parent / "bin/python"
+SPLITS = 3  # of skysieve, for the scatter between them. AutoGluon gets the first `repeats`.
 
 
 def measure(kind, y, scores):
@@ -38,45 +19,75 @@ def measure(kind, y, scores):
     return average_precision_score(y if kind == "binary" else np.eye(scores.shape[1])[y], scores)
 
 
-def our_scores(folder, kind):
-    model, test = load(folder / "results/s"), folder / "test.parquet"
+def _dealt(part, name, frame, seed):
+    folder, (train, test) = empty(f"{part}/{name}-{seed}"), astroml_split(frame, seed)
+    train.to_parquet(folder / "train.parquet", index=False)
+    test.to_parquet(folder / "test.parquet", index=False)
+    return folder
+
+
+def _run_ours(folder):
+    timed([BIN / "skysieve", "init", "train.parquet", "--target", "y"], folder)
+    (study,) = yaml.safe_load((folder / "config.yaml").read_text())["studies"].values()
+    study.pop("min_class_size", None)  # both tools get the same classes
+    return skysieve(folder, {"s": study | {"test_data": "test.parquet"}}).seconds
+
+
+def _run_rival(folder, preset, kind):
+    return timed([python_of("autogluon"), RIVALS / "automl.py", preset, kind], folder).seconds
+
+
+def _score(folder, kind, preset=None):
+    """Of AutoGluon under that preset, or else of skysieve."""
+    test = pd.read_parquet(folder / "test.parquet")
+    if preset:
+        return measure(kind, test["y"], np.load(folder / f"{preset}.npy"))
+    model = load(folder / "results/s")
     if kind == "regression":
-        return model.predict(test)["prediction"].to_numpy()
+        return measure(kind, test["y"], model.predict(test)["prediction"])
     scores = model.predict_proba(test)[:, np.argsort(list(map(int, model.classes)))]
-    return scores[:, 1] if kind == "binary" else scores
+    return measure(kind, test["y"], scores[:, 1] if kind == "binary" else scores)
 
 
-def _contest(tables, splits, tools, **more):
-    total = dict.fromkeys(tools, 0)
-    for name, (kind, frame) in tables.items():
-        study, results = study_of(kind, frame, test_data="test.parquet", **more), {tool: [] for tool in tools}
-        for seed in range(splits):
-            folder = empty(f"accuracy/{name}-{seed}")
-            train, test = train_test_split(
-                frame, random_state=seed, stratify=None if kind == "regression" else frame["y"]
-            )
-            train.to_parquet(folder / "train.parquet", index=False)
-            test.to_parquet(folder / "test.parquet", index=False)
-            for tool in tools:
-                if tool == "skysieve":
-                    cost, scores = skysieve(folder, {"s": study}), our_scores(folder, kind)
-                else:
-                    cost = timed([python_of(tool), RIVALS / "automl.py", tool, kind], folder)
-                    scores = np.load(folder / f"{tool}.npy")
-                results[tool].append((measure(kind, test["y"], scores), cost.seconds))
-        for tool, rows in results.items():
-            scores, seconds = np.array(rows).T
-            total[tool] += np.median(seconds)
-            each = " ".join(f"{score:.5f}" for score in scores)
-            show(f"{name}: {tool}", f"{scores.mean():.5f} ({each}) in {np.median(seconds):.1f} s")
-    for tool, seconds in total.items():
-        show(f"total: {tool}", f"{seconds:.0f} s, {seconds / total[tools[0]]:.2f} times the first")
+def _listed(scores):
+    return " ".join(f"{score:.5f}" for score in scores)
 
 
-def accuracy(repeats, tools=("skysieve", *PACKAGES)):
+def accuracy(repeats):
     """Here a repeat is another split."""
-    _contest(real(), repeats, tools)
+    for name, (kind, frame) in real().items():
+        ours, theirs = [], []
+        for seed in range(max(SPLITS, repeats)):
+            folder = _dealt("accuracy", name, frame, seed)
+            ours.append((_run_ours(folder), _score(folder, kind)))
+            if seed < repeats:
+                theirs.append((_run_rival(folder, "medium", kind), _score(folder, kind, "medium")))
+        for tool, rows in {"skysieve": ours, "AutoGluon medium": theirs}.items():
+            seconds, scores = zip(*rows, strict=True)
+            show(f"{name}: {tool}", f"{_listed(scores)} in {np.median(seconds):.1f} s")
 
 
-def robustness(repeats, tools=("skysieve", *PACKAGES)):
-    _contest(hard(), repeats, tools, simulated=True)
+def bagged(repeats):
+    """Scores alone, to set beside those of `accuracy`. A split takes an hour, so finished ones are kept."""
+    for name, (kind, frame) in real().items():
+        folders = [SCRATCH / f"bagged/{name}-{seed}" for seed in range(repeats)]
+        for seed in (seed for seed, folder in enumerate(folders) if not (folder / "bagged.npy").exists()):
+            _run_rival(_dealt("bagged", name, frame, seed), "bagged", kind)
+        show(f"{name}: AutoGluon with bagging", _listed(_score(folder, kind, "bagged") for folder in folders))
+
+
+def lost_band(repeats):
+    """SDSS_MGS with u blanked in a fifth of its test rows, against a study that was trained without u."""
+    folder = empty("lost_band")
+    train, test = (
+        pd.DataFrame(np.loadtxt(SHARED / f"data/SDSS_MGS.{part}")[:, :6], columns=["zs", *"ugriz"])
+        for part in ("train", "test")
+    )
+    train.to_parquet(folder / "train.parquet")
+    test.to_parquet(folder / "test.parquet")
+    common = {"data": "train.parquet", "test_data": "test.parquet", "target": "zs", "task": "regression"}
+    skysieve(folder, {bands: common | {"features": list(bands)} for bands in ("ugriz", "griz")})
+    blanked = test[::5].assign(u=np.nan)
+    for bands in ("ugriz", "griz"):
+        fitted = load(folder / "results" / bands).predict(blanked)["prediction"]
+        show(f"trained on {bands}: rms of the rows without u", f"{measure('regression', blanked['zs'], fitted):.4f}")

@@ -1,4 +1,4 @@
-"""The benchmarks' simulated tables. `hard` gives each a kind of task, and a frame of features x0, x1, ... and y."""
+"""The benchmarks' simulated tables. But for the stars, each has the features x0, x1, ... and the target y."""
 
 from itertools import chain
 
@@ -17,12 +17,12 @@ def _table(X, y):
     return pd.DataFrame(np.asarray(X)).add_prefix("x").assign(y=y)
 
 
-def heavy_classes(rows, classes):
-    """Simulated clusters in 12 features, half of them spanning decades and half with long tails on both sides."""
+def heavy_classes(rows, classes, features=12):
+    """Simulated clusters in features of which half span decades, and half have long tails on both sides."""
     X, y = make_classification(
-        rows, 12, n_informative=7, n_classes=classes, n_clusters_per_class=3, flip_y=0.02, random_state=11
+        rows, features, n_informative=7, n_classes=classes, n_clusters_per_class=3, flip_y=0.02, random_state=11
     )
-    return _table(np.hstack([np.exp(X[:, :6]), np.sinh(X[:, 6:])]), y)
+    return _table(np.hstack([np.exp(X[:, : features // 2]), np.sinh(X[:, features // 2 :])]), y)
 
 
 def wild_targets(rows):
@@ -31,38 +31,6 @@ def wild_targets(rows):
     rng = np.random.default_rng(11)
     y += (rng.random(rows) < 0.01) * rng.normal(0, 20, rows)
     return _table(np.hstack([1 / (1 - X[:, :2]), np.tan(np.pi * (X[:, 2:] - 0.5))]), y)
-
-
-def rare_class(rows):
-    """Simulated: 3% of the rows lie in two small clumps among four broad ones, all with Student's tails."""
-    rng = np.random.default_rng(12)
-    clump = rng.choice(6, rows, p=[0.4, 0.3, 0.17, 0.1, 0.02, 0.01])
-    centres, shapes = rng.normal(0, 1.2, (6, 7)), rng.normal(0, 0.6, (6, 7, 7))
-    shapes[4:] *= 0.7
-    X = centres[clump] + np.einsum("ri,rij->rj", rng.standard_t(2, (rows, 7)), shapes[clump])
-    return _table(np.hstack([X, rng.pareto(1.5, (rows, 3))]), (clump >= 4).astype(int))
-
-
-def wrong_redshifts(rows):
-    """Simulated: noisy fluxes of a spectrum whose break moves through six bands. 3% of the redshifts are random."""
-    rng = np.random.default_rng(12)
-    z, depth, slope = (rng.gamma(4, scale, (rows, 1)) for scale in (0.1, 0.3, 0.2))
-    rest = np.log(np.geomspace(360, 1000, 6) / 400 / (1 + z))
-    flux = (1 + rng.pareto(1.5, (rows, 1))) * np.exp(depth * np.tanh(8 * rest) / 2 + slope * rest)
-    flux += 0.04 * rng.standard_t(3, flux.shape)
-    return _table(flux, np.where(rng.random(rows) < 0.03, rng.uniform(0, 2, rows), z[:, 0]))
-
-
-def hard():
-    """The last two have had no part in the choice of the default models."""
-    return {
-        "simulated, 4 classes, 3,000 rows": ("multiclass", heavy_classes(3000, 4)),
-        "simulated, 2 classes, 100,000 rows": ("binary", heavy_classes(100_000, 2)),
-        "simulated, wild targets, 3,000 rows": ("regression", wild_targets(3000)),
-        "simulated, wild targets, 100,000 rows": ("regression", wild_targets(100_000)),
-        "simulated, rare class, 20,000 rows": ("binary", rare_class(20_000)),
-        "simulated, wrong redshifts, 20,000 rows": ("regression", wrong_redshifts(20_000)),
-    }
 
 
 def stars(rows, seed=0):

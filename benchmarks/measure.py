@@ -28,6 +28,7 @@ OFFLINE = dict.fromkeys(("http_proxy", "https_proxy"), "http://127.0.0.1:9") | {
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float = 0
 
 
 def empty(name):
@@ -36,9 +37,13 @@ def empty(name):
     return folder
 
 
+def _cpu_seconds():
+    return os.times().children_user + os.times().children_system
+
+
 def timed(command, folder, memory=False):
     """Memory is the peak of the summed proportional set sizes, so pages that workers share count once."""
-    peak, start = 0, time.perf_counter()
+    peak, start, cpu = 0, time.perf_counter(), _cpu_seconds()
     with (folder / "output.log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, env=os.environ | OFFLINE, stdout=log, stderr=log)
 
@@ -54,7 +59,7 @@ def timed(command, folder, memory=False):
         threading.Thread(target=watch, daemon=True).start()
     if process.wait():
         sys.exit(f"{command} failed. See {folder / 'output.log'}")
-    return Cost(time.perf_counter() - start, peak / 1e6)
+    return Cost(time.perf_counter() - start, peak / 1e6, _cpu_seconds() - cpu)
 
 
 def python(code, folder, *arguments, memory=False):
@@ -79,9 +84,8 @@ def compare(work, contenders, repeats):
     costs = in_turn(contenders, repeats)
     for name, cost in costs.items():
         memory = f", {cost.megabytes:,.0f} MB" if cost.megabytes else ""
-        show(
-            f"{work}: {name}", f"{cost.seconds:.2f} s{memory}, ratio {cost.seconds / next(iter(costs.values()))[0]:.2f}"
-        )
+        ratio = cost.seconds / next(iter(costs.values())).seconds
+        show(f"{work}: {name}", f"{cost.seconds:.2f} s, {cost.cpu_seconds:.1f} CPU s{memory}, ratio {ratio:.2f}")
 
 
 def built_in():

@@ -5,7 +5,7 @@ import resource
 import numpy as np
 import pandas as pd
 import yaml
-from accuracy import python_of
+from environments import python_of
 from measure import BIN, RIVALS, empty, show, skysieve, timed
 from redshift_tables import bands_of, redshift_tables, write_hdf5
 

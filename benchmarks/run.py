@@ -2,27 +2,28 @@
 
 import argparse
 
-from accuracy import accuracy, robustness
+from accuracy import accuracy, bagged, lost_band
 from choice import choice
-from gaps import chandra, gaps, lost_band
 from kernels import kernels
+from latency import latency
 from readers import readers
 from redshift_shifts import redshift_surveys
 from redshifts import million, redshifts
-from scale import breadth, growth, intervals
+from scale import intervals, tenfold
 from scoring import formats, scoring
 from shifts import surveys
 from sources import matching, tiles
-from workflow import reruns, studies, textbook
+from workflow import grid, reruns, smallest, studies, textbook
 
 EVERY = (
     textbook,
     reruns,
+    smallest,
+    grid,
     studies,
     accuracy,
-    robustness,
-    gaps,
-    chandra,
+    bagged,
+    latency,
     lost_band,
     choice,
     surveys,
@@ -33,8 +34,7 @@ EVERY = (
     tiles,
     scoring,
     formats,
-    growth,
-    breadth,
+    tenfold,
     intervals,
     readers,
     kernels,

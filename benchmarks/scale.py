@@ -1,12 +1,11 @@
-"""How a study grows with its rows, features and candidates, and two stages alone. All of it is simulated."""
+"""How a study grows with its rows, features, classes and studies, and the intervals alone. All of it is simulated."""
 
 import time
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from catalogues import STARS, heavy_classes, stars, study_of, wild_targets
-from measure import SCRATCH, Cost, compare, empty, python, skysieve
+from measure import Cost, compare, empty, skysieve
 from scipy.stats import bootstrap
 from sklearn.metrics import average_precision_score
 
@@ -14,41 +13,28 @@ from skysieve.stats.resampling import REPLICATES
 from skysieve.tasks.registry import task_for
 from skysieve.tasks.scorer import Scorer
 
-PLOT = """from skysieve.core.parallel import calm_collector
-calm_collector()
-from skysieve.core.layout import Folder
-from skysieve.stages.plot import plot
-plot(Folder("s"), 2)
-"""
+
+def _cold(frame, study, studies=1):
+    frame.to_parquet((folder := empty("scale")) / study["data"])
+    return skysieve(folder, {f"s{n}": study | {"simulated": True} for n in range(studies)}, memory=True)
 
 
-def _cold(frame, study, name="scale"):
-    frame.to_parquet((folder := empty(name)) / study["data"])
-    return skysieve(folder, {"s": study | {"simulated": True}}, memory=True)
+def _default(kind, frame, studies=1):
+    return partial(_cold, frame, study_of(kind, frame), studies)
 
 
-def growth(repeats):
-    tables = {
-        "2% positives": (stars, STARS),
-        "two equal classes": (partial(heavy_classes, classes=2), study_of("binary", heavy_classes(50, 2))),
-        "regression": (wild_targets, study_of("regression", wild_targets(50))),
+def tenfold(repeats):
+    """The default models, from an empty folder."""
+    sizes = {
+        "rows, 2% positives": (100_000, lambda n: partial(_cold, stars(n), STARS)),
+        "rows, two equal classes": (20_000, lambda n: _default("binary", heavy_classes(n, 2))),
+        "rows, regression": (20_000, lambda n: _default("regression", wild_targets(n))),
+        "features": (12, lambda n: _default("binary", heavy_classes(5000, 2, n))),
+        "classes": (3, lambda n: _default("multiclass", heavy_classes(5000, n))),
+        "studies": (1, lambda n: _default("binary", heavy_classes(1000, 2), n)),
     }
-    for name, (make, study) in tables.items():
-        compare(name, {f"{rows:,} rows": partial(_cold, make(rows), study) for rows in (10**5, 10**6)}, repeats)
-
-
-def breadth(repeats):
-    frame = stars(20_000)
-    noise = pd.DataFrame(np.random.default_rng(0).standard_t(3, (len(frame), 46))).add_prefix("x")
-    trees = {"tree": {"max_depth": list(range(1, 11)), "min_samples_leaf": list(range(1, 26))}}
-    studies = {
-        "default list, 4 features": STARS,
-        "default list, 50 features": STARS | {"features": [*STARS["features"], *noise]},
-        "1,000 trees": STARS | {"n_features": [1, 2, 3, 4], "models": trees},
-    }
-    contenders = {name: partial(_cold, frame.join(noise), study, name) for name, study in studies.items()}
-    compare("20,000 rows", contenders, repeats)
-    compare("plots alone", {name: partial(python, PLOT, SCRATCH / name) for name in studies}, repeats)
+    for name, (size, contender) in sizes.items():
+        compare(name, {f"{n:,}": contender(n) for n in (size, 10 * size)}, repeats)
 
 
 def _in_process(function, *arguments, **options):

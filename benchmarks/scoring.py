@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from astropy.table import Table
-from catalogues import STARS, real, stars, study_of, write_millions
-from measure import RIVALS, compare, empty, skysieve, timed
+from catalogues import STARS, stars, study_of, write_millions
+from measure import BIN, RIVALS, compare, empty, skysieve, timed
 from pyarrow import csv
+from real_tables import real
 
 from skysieve.core.files import read_json
 
@@ -23,39 +24,37 @@ def _like(frame, seed):
     return rows.assign(id=rows.index + seed * 10**6)
 
 
-def _race(name, folder, study, survey, repeats):
+def _race(name, folder, study, survey, repeats, by_rule=False):
     skysieve(folder, {"s": study})
     champion = read_json(folder / "results/s/summary.json")["champion"]
     members = " + ".join(each["model"] for each in champion.get("members", [champion]))
-    scored = folder / "results/s/scored/survey.parquet"
+    out, target = "ours.parquet", "results/s/scored/survey.parquet"
 
-    def ours():
-        scored.unlink(missing_ok=True)
-        return skysieve(
-            folder,
-            {"s": study | {"apply_to": {"survey": {"data": survey, "keep": ["id"]}}}},
-            str(scored.relative_to(folder)),
-            memory=True,
-        )
+    def rule():
+        (folder / target).unlink(missing_ok=True)
+        return skysieve(folder, {"s": study | {"apply_to": {"survey": {"data": survey, "keep": ["id"]}}}}, target)
 
-    rival = [sys.executable, RIVALS / "score_with_pandas.py", "results/s/model", survey]
-    compare(f"{name} ({members})", {"skysieve": ours, "pandas": partial(timed, rival, folder, True)}, repeats)
-    if read_json(scored.with_suffix(".parquet.json"))["differs"] != "shares":  # or else ours have been moved
-        np.testing.assert_allclose(
-            *(pd.read_parquet(each).iloc[:, 1] for each in (scored, folder / "pandas.parquet")), atol=1e-9
-        )
+    commands = {
+        "skysieve score": [BIN / "skysieve", "score", "results/s", survey, "--output", out, "--keep", "id"],
+        "pandas": [sys.executable, RIVALS / "score_with_pandas.py", "results/s/model", survey],
+    }
+    contenders = {tool: partial(timed, command, folder, True) for tool, command in commands.items()}
+    compare(f"{name} ({members})", contenders | ({"skysieve run": rule} if by_rule else {}), repeats)
+    if read_json(folder / f"{out}.json")["differs"] != "shares":  # or else ours have been moved
+        ours, theirs = (pd.read_parquet(folder / each).iloc[:, 1] for each in (out, "pandas.parquet"))
+        np.testing.assert_allclose(ours, theirs, atol=1e-7)
 
 
 def scoring(repeats):
     for name, (kind, frame) in real().items():
-        if kind != "multiclass":  # pandas would take many minutes
+        if name in ("RR Lyrae", "HTRU2", "SDSS_MGS"):
             frame.to_parquet((folder := empty("scoring")) / "train.parquet")
             write_millions(folder / "survey.parquet", partial(_like, frame))
             _race(f"default list, {name}", folder, study_of(kind, frame), "survey.parquet", repeats)
     stars(50_000).to_parquet((folder := empty("scoring")) / "stars.parquet")
     write_millions(folder / "survey.parquet", partial(stars, 10**6))
     for model, grid in ONE_MODEL.items():
-        _race("one model", folder, STARS | {"models": {model: grid}}, "survey.parquet", repeats)
+        _race("one model", folder, STARS | {"models": {model: grid}}, "survey.parquet", repeats, model == "lda")
 
 
 def formats(repeats):

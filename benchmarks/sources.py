@@ -74,7 +74,8 @@ def tiles(repeats):
         survey[:200].to_parquet(folder / f"tiles/a{len(os.listdir(folder / 'tiles'))}.parquet")
         return _scored(folder, "tiles")
 
-    contenders = {"one file": partial(afresh, "one.parquet"), "2,000 tiles": partial(afresh, "tiles")}
+    contenders = {"one file": partial(afresh, "one.parquet"), "a tenth, in 200 tiles": partial(afresh, "tiles/t0[01]*")}
+    contenders["2,000 tiles"] = partial(afresh, "tiles")
     compare("400,000 rows", contenders | {"one more tile, at the front": one_more}, repeats)
     for count in (5000, 50_000):
         (folder / str(count)).mkdir()

@@ -1,9 +1,12 @@
-"""The textbook grid against its rivals; reruns; the built-in studies."""
+"""The textbook grid against its rivals; reruns; the smallest study and the largest grid; the built-in studies."""
 
 import copy
+import os
 import sys
+from functools import partial
 
-from measure import BIN, RIVALS, SHARED, SNAKEMAKE, built_in, compare, empty, skysieve, timed
+from catalogues import STARS, heavy_classes, stars, study_of
+from measure import BIN, RIVALS, SHARED, SKYSIEVE, SNAKEMAKE, built_in, compare, empty, skysieve, timed
 
 TEXTBOOK = ("gaussian_nb", "lda", "qda", "logistic", "gmm_bayes", "knn", "tree", "linear_svm", "rbf_svm")
 
@@ -15,17 +18,16 @@ def textbook_study():
 
 def textbook(repeats):
     data = SHARED / "data/rrlyrae.npz"
-    jobs = [BIN / "snakemake", "-s", RIVALS / "job_per_fit.smk", "--cores", "2", "--config", f"data={data}"]
     contenders = {
         "skysieve run --cores 2": lambda: skysieve(empty("textbook"), textbook_study()),
         "snakemake --cores 8": lambda: skysieve(empty("textbook"), textbook_study(), cores=8, command=SNAKEMAKE),
         "plain script": lambda: timed([sys.executable, RIVALS / "textbook.py", data], empty("plain")),
-        "a job for each fit": lambda: timed(jobs, empty("jobs")),
     }
     compare("textbook grid", contenders, repeats)
 
 
-def _reruns(name, study, repeats):
+def reruns(repeats):
+    study = textbook_study()
     (nothing := empty("nothing")).joinpath("Snakefile").write_text("rule all:\n    input: []\n")
     edited, folder = copy.deepcopy(study), empty("reruns")
     edited["rrlyrae"]["models"]["knn"]["n_neighbors"].append(20)
@@ -36,12 +38,32 @@ def _reruns(name, study, repeats):
         "no-op, snakemake": lambda: skysieve(folder, edited, command=SNAKEMAKE),
         "snakemake -n on an empty workflow": lambda: timed([BIN / "snakemake", "-n"], nothing),
     }
-    compare(name, contenders, repeats)
+    compare("textbook grid", contenders, repeats)
 
 
-def reruns(repeats):
-    _reruns("textbook grid", textbook_study(), repeats)
-    _reruns("rrlyrae", {"rrlyrae": built_in()["rrlyrae"]}, repeats)
+def _from_nothing(work, frame, study, repeats, **more):
+    """SKYSIEVE_BEFORE may name the command of another release, to run beside this one."""
+
+    def cold(command):
+        frame.to_parquet((folder := empty("cold")) / study["data"])
+        return skysieve(folder, {"s": study | {"simulated": True}}, command=command)
+
+    commands = {"skysieve run": SKYSIEVE} | more
+    commands |= {"the release before": [other, "run"]} if (other := os.environ.get("SKYSIEVE_BEFORE")) else {}
+    compare(work, {name: partial(cold, command) for name, command in commands.items()}, repeats)
+
+
+def smallest(repeats):
+    frame = heavy_classes(200, 2)
+    study = study_of("binary", frame, models={"lda": {}}, features=list(frame)[:4])
+    call = f"import skysieve; study = {study}; skysieve.run(study.pop('data'), simulated=True, **study)"
+    more = {"snakemake": SNAKEMAKE, "skysieve.run": [sys.executable, "-c", call]}
+    _from_nothing("lda on 200 rows", frame, study, repeats, **more)
+
+
+def grid(repeats):
+    trees = {"tree": {"max_depth": list(range(1, 11)), "min_samples_leaf": list(range(1, 26))}}
+    _from_nothing("1,000 trees", stars(20_000), STARS | {"n_features": [1, 2, 3, 4], "models": trees}, repeats)
 
 
 def studies(repeats):

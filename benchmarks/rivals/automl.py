@@ -1,30 +1,23 @@
-"""Fit AutoGluon or FLAML on train.parquet, and save its scores for test.parquet. Runs in its own environment."""
+"""Fit AutoGluon on train.parquet, and save its scores for test.parquet. Runs in its own environment."""
 
 import sys
 
 import numpy as np
 import pandas as pd
+from autogluon.tabular import TabularPredictor
 
-tool, kind = sys.argv[1:]
+# It has no macro average precision; log loss is its usual choice for ranking several classes.
+METRICS = {"binary": "average_precision", "multiclass": "log_loss", "regression": "root_mean_squared_error"}
+PRESETS = {
+    "medium": {},
+    "bagged": {"num_bag_folds": 5, "ag_args_ensemble": {"fold_fitting_strategy": "sequential_local"}},
+}
+
+preset, kind = sys.argv[1:]
 train, test = pd.read_parquet("train.parquet"), pd.read_parquet("test.parquet").drop(columns="y")
-if tool in ("autogluon", "bagged"):
-    from autogluon.tabular import TabularPredictor
-
-    # It has no macro average precision; log loss is its usual choice for ranking several classes.
-    metric = {
-        "binary": "average_precision",
-        "multiclass": "log_loss",
-        "regression": "root_mean_squared_error",
-    }
-    bagging = {"num_bag_folds": 5, "ag_args_ensemble": {"fold_fitting_strategy": "sequential_local"}}
-    model = TabularPredictor("y", kind, metric[kind], verbosity=0)
-    model.fit(train, presets="medium", raise_on_model_failure=True, **(bagging if tool == "bagged" else {}))
-    print(*model.model_names())
-else:
-    from flaml import AutoML
-
-    model, metric = AutoML(), {"binary": "ap", "multiclass": "log_loss", "regression": "rmse"}
-    task = "regression" if kind == "regression" else "classification"
-    model.fit(dataframe=train, label="y", task=task, metric=metric[kind], time_budget=60, seed=0, verbose=0)
+model = TabularPredictor("y", kind, METRICS[kind], verbosity=0)
+# By default it goes on without a model that fails, which would flatter its time and spoil its score.
+model.fit(train, presets="medium", raise_on_model_failure=True, **PRESETS[preset])
+print(*model.model_names())
 scores = np.asarray(model.predict(test) if kind == "regression" else model.predict_proba(test))
-np.save(f"{tool}.npy", scores[:, 1] if kind == "binary" else scores)
+np.save(f"{preset}.npy", scores[:, 1] if kind == "binary" else scores)
