@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from skysieve.core.standby import STANDBY
-from skysieve.workflow.preloading import standing_by
+from skysieve.workflow.preloading import Standby
 
 SCRIPT = """
 import os, sys, time
@@ -24,7 +24,7 @@ exec(input())
 """
 
 
-def start(kind="job"):
+def start(kind="fit"):
     Path("own").mkdir(exist_ok=True)
     Path("own/script.py").write_text(SCRIPT)
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -36,10 +36,11 @@ def start(kind="job"):
 
 @pytest.fixture
 def standby():
-    with standing_by({"job": ["no_such_module", "colorsys"]}):
-        folder = Path(os.environ[STANDBY])
-        assert folder.stat().st_mode & 0o077 == 0  # no other user may call
-        yield
+    (started := Standby()).expect({"fit": ["no_such_module", "colorsys"]})
+    folder = Path(os.environ[STANDBY])
+    assert folder.stat().st_mode & 0o077 == 0  # no other user may call
+    yield
+    started.close()
     assert not folder.exists() and STANDBY not in os.environ
 
 
@@ -64,7 +65,7 @@ def test_the_fork_ends_with_its_caller(standby, how):
 
 
 def test_a_job_that_no_standby_expects_runs_by_itself(standby):
-    caller, worker, said = start("other")
+    caller, worker, said = start("plot")
     caller.communicate("pass")
     assert (worker, said[0], caller.returncode) == (caller.pid, "False", 0)
 
@@ -72,7 +73,13 @@ def test_a_job_that_no_standby_expects_runs_by_itself(standby):
 def test_so_does_one_whose_socket_cannot_be_made(tmp_path, monkeypatch):
     (deep := tmp_path / ("long" * 30)).mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(deep))
-    with standing_by({"job": ["colorsys"]}):
-        caller, worker, _ = start()
-        caller.communicate("pass")
+    Standby().expect({"fit": ["colorsys"]})
+    caller, worker, _ = start()
+    caller.communicate("pass")
     assert (worker, caller.returncode) == (caller.pid, 0) and not any(deep.iterdir())
+
+
+def test_one_that_is_never_needed_goes_and_leaves_nothing():
+    folder = Path((unused := Standby()).folder)
+    unused.close()
+    assert not folder.exists()

@@ -9,6 +9,7 @@ from typing import Any
 
 from skysieve import __version__
 from skysieve.core.errors import ERROR, SieveError, redact
+from skysieve.core.layout import RESULTS
 from skysieve.core.parallel import calm_collector
 from skysieve.core.standby import one_thread_each
 
@@ -92,6 +93,10 @@ def main() -> None:
     if sys.argv[1:2] == ["run"]:
         if {"-h", "--help"} & set(sys.argv):
             return print(RUN_HELP)
+        if not RESULTS.exists():  # every library will be needed, so they are imported while Snakemake starts
+            from skysieve.workflow.preloading import the_standby
+
+            the_standby()
         from skysieve.workflow.launch import launch
 
         return launch(sys.argv[2:])

@@ -17,6 +17,7 @@ import threading
 import traceback
 import warnings
 from contextlib import suppress
+from itertools import takewhile
 from typing import NoReturn
 
 STANDBY = "SKYSIEVE_STANDBY"  # a private folder, with a socket for each kind of job
@@ -109,29 +110,45 @@ def _reap(options: int) -> None:
             pass
 
 
-def serve(folder: str, kinds: list[tuple[int, list[str]]]) -> None:
+def _import(module: str) -> None:
+    with suppress(Exception):  # the job will meet the same fault, and report it
+        importlib.import_module(module)
+
+
+def _is_spoken_to() -> bool:
+    return bool(select.select([sys.stdin], [], [], 0)[0])
+
+
+def _serve(listeners: list[socket.socket], needs: list[list[str]]) -> None:
+    """A job waits in its socket's queue until the modules of its kind, and of the kinds before it, are in."""
+    imports = [(place, module) for place, modules in enumerate(needs) for module in modules]
+    while not _is_spoken_to():
+        ready = listeners[: imports[0][0]] if imports else listeners
+        calling = select.select([sys.stdin, *ready], [], [], 0 if imports else None)[0]
+        for listener in (each for each in ready if each in calling):
+            _accept(listener, listeners)
+        if imports and not calling:
+            _import(imports.pop(0)[1])
+        _reap(os.WNOHANG)
+
+
+def stand_by(folder: str, sockets: dict[str, int], likely: list[str]) -> NoReturn:
     """
-    `kinds` are listening sockets, in the order of the run, each with the modules that its jobs need. A job waits in
-    its socket's queue until those are in. It all ends when the standard input is closed.
+    Import the `likely` modules until a line of the standard input says which kinds of job to expect, in order, and
+    what each needs. It all ends when that input is closed.
     """
-    listeners = [socket.socket(fileno=number) for number, _ in kinds]
-    imports = [(place, module) for place, (_, modules) in enumerate(kinds) for module in modules]
+    listeners = {kind: socket.socket(fileno=number) for kind, number in sockets.items()}
     warnings.showwarning = lambda *_, **__: None
     with suppress(KeyboardInterrupt):
-        while True:
-            ready = listeners[: imports[0][0]] if imports else listeners
-            calling = select.select([sys.stdin, *ready], [], [], 0 if imports else None)[0]
-            if sys.stdin in calling:
-                break
-            for listener in (each for each in ready if each in calling):
-                _accept(listener, listeners)
-            if imports and not calling:
-                with suppress(Exception):  # the job will meet the same fault, and report it
-                    importlib.import_module(imports.pop(0)[1])
-            _reap(os.WNOHANG)
+        for module in takewhile(lambda _: not _is_spoken_to(), likely):
+            _import(module)
+        expected = json.loads(sys.stdin.readline() or "{}")
+        for kind in listeners.keys() - expected.keys():
+            listeners[kind].close()
+        _serve([listeners[kind] for kind in expected], list(expected.values()))
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     shutil.rmtree(folder, ignore_errors=True)
-    for each in listeners:
+    for each in listeners.values():
         each.close()
     _reap(0)
     os._exit(0)

@@ -17,7 +17,8 @@ from skysieve.config.keys import Source
 from skysieve.config.studies import resolve
 from skysieve.core.errors import SieveError, redact
 from skysieve.core.files import replacing, text_digest, write_text
-from skysieve.core.layout import RULES, Folder
+from skysieve.core.layout import Folder
+from skysieve.starter.naming import study_name
 
 SOURCES = ("data", "test_data")  # the keys that may hold a table
 
@@ -65,9 +66,7 @@ def _plain(value: Any, place: tuple[Any, ...], tables: dict[Path, Any], folder: 
 
 def default_name(table: Any, target: str) -> str:
     """The file's, or else the target's."""
-    stem = Path(table).name.split(".")[0] if isinstance(table, str | os.PathLike) else str(target)
-    name = re.sub(r"[^A-Za-z0-9_-]+", "_", stem).strip("_-")[:90] or "study"
-    return f"{name}_study" if name in RULES else name
+    return study_name(Path(table if isinstance(table, str | os.PathLike) else str(target)))
 
 
 def write_config(name: str, keys: dict[str, Any]) -> Path:

@@ -13,10 +13,7 @@ from skysieve.catalogues.tables import end_to_end, having
 from skysieve.config.keys import FileKeys, Match, MatchKeys
 from skysieve.config.mistakes import checked
 from skysieve.config.specs import OtherCatalogue
-
-
-def plain_name(path: Path) -> str:
-    return re.sub(r"[^A-Za-z0-9]+", "_", path.name.split(".")[0]).strip("_").lower()[:40]
+from skysieve.starter.naming import plain_name
 
 
 def match_entries(paths: Sequence[Path], radius: float, key: str | None) -> dict[str, dict[str, Any]]:

@@ -10,14 +10,14 @@ import numpy as np
 
 from skysieve.catalogues.counterparts import SEPARATION
 from skysieve.core.errors import SieveError, listing
-from skysieve.core.layout import RULES
 from skysieve.core.limits import MAX_FEATURES
 from skysieve.samples.classes import in_order
 from skysieve.starter import roles
 from skysieve.starter.bands import features_of
-from skysieve.starter.joining import open_joined, plain_name
+from skysieve.starter.joining import open_joined
 from skysieve.starter.labels import SMALLEST_CLASS, Target, read_target
 from skysieve.starter.leaks import find_leaks
+from skysieve.starter.naming import study_name
 from skysieve.starter.sample import Column, Sample, read_sample
 
 LEAK = "they predict the target suspiciously well, or go with a column that does"
@@ -147,8 +147,7 @@ def write_starter(
         "# apply_to:  # catalogues to score with the champion",
         "#   survey: {data: survey.fits}",
     ]
-    study = plain_name(path) or "study"
-    name = _quoted(f"{study}_study" if study in RULES else study)
+    name = _quoted(study_name(path))
     out.write_text(f"studies:\n  {name}:\n" + "".join(f"    {line}\n" for line in lines), encoding="utf-8")
     if leaks := choice.left_out[LEAK]:
         notes.append(f"These columns are left out, as {LEAK}: {listing(leaks, 30)}.")

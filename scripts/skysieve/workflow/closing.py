@@ -2,8 +2,8 @@
 
 import os
 import subprocess
-import sys
-from contextlib import ExitStack, suppress
+import threading
+from contextlib import suppress
 from importlib.util import find_spec
 
 from snakemake.logging import logger
@@ -20,7 +20,7 @@ from skysieve.workflow.job import Freshness, Job
 from skysieve.workflow.jobs import StudyJobs
 from skysieve.workflow.leaders import Leaders
 from skysieve.workflow.plan import Plan
-from skysieve.workflow.preloading import modules_of, standing_by
+from skysieve.workflow.preloading import Standby, modules_of, the_standby
 from skysieve.workflow.status import claim
 
 
@@ -61,15 +61,15 @@ class Hooks:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.follower: Follower | None = None
-        self.standby = ExitStack()
+        self.standby: Standby | None = None
         if plan.workflow.is_main_process:
             liveness.clear_dead_locks()
         self.others_locks = liveness.locks()
 
-    def _jobs_can_fork(self) -> bool:
-        """They must share this machine and this environment. On macOS, a fork may not use the network."""
+    def _jobs_run_here(self) -> bool:
+        """On this machine, and in this environment."""
         workflow = self.plan.workflow
-        return workflow.local_exec and not workflow.deployment_settings.deployment_method and sys.platform == "linux"
+        return workflow.local_exec and not workflow.deployment_settings.deployment_method
 
     def start(self) -> None:
         plan, due = self.plan, self.plan.due()
@@ -83,8 +83,9 @@ class Hooks:
             claim(Folder(study), plan.config_file)
         plan.mark_results()  # now, in case the run is killed
         if due and find_spec("mlflow"):
-            if self._jobs_can_fork():
-                self.standby.enter_context(standing_by(modules_of(due)))
+            if self._jobs_run_here():
+                self.standby = the_standby()
+                self.standby.expect(modules_of(due))
             # A job that is not due may still be forced. Tiles log nothing.
             jobs = [(job, plan.jobs[study]) for study, wanted in plan.wanted.items() for job in wanted]
             jobs.sort(key=lambda each: RULES.index(each[0].rule))
@@ -94,7 +95,11 @@ class Hooks:
         """Say what is finished, and what is left from earlier runs."""
         if self.follower:
             self.follower.finish()
-        self.standby.close()
+        if self.standby:
+            self.standby.close()
+        # Snakemake's scheduler has stopped, but a timer to wake it would hold up the exit for a second.
+        for timer in (each for each in threading.enumerate() if isinstance(each, threading.Timer)):
+            timer.cancel()
         plan = self.plan
         lines = [line for study in sorted(plan.wanted) for line in _study_lines(plan.jobs[study], plan.wanted[study])]
         for study, faults in plan.mark_results().items():

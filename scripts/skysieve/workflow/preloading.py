@@ -1,17 +1,19 @@
 """Start a run's standby (see core/standby.py), and tell it what the jobs that are due will import."""
 
+import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack, suppress
+from functools import cache
+from tempfile import mkdtemp
+from typing import Any
 
 from skysieve.core.own_code import KNOWN_LIBRARIES
 from skysieve.core.standby import STANDBY
 from skysieve.tracking.follower import FOLLOWER
-from skysieve.workflow.job import Job
 
 # In the order in which a run needs them. A stage imports some of these late, where its work does not always need them.
 EVERY_JOB = ["snakemake.iocontainers", "snakemake.logging", "skysieve.config.specs", "skysieve.stages.job"]
@@ -32,11 +34,11 @@ MODULES = {
 START = """
 from skysieve.core import parallel, quiet, standby
 parallel.calm_collector(); quiet.quieten_mlflow(); standby.one_thread_each()
-standby.serve({!r}, {!r})
+standby.stand_by({!r}, {!r}, {!r})
 """
 
 
-def modules_of(due: list[Job]) -> dict[str, list[str]]:
+def modules_of(due: list[Any]) -> dict[str, list[str]]:
     kinds = {FOLLOWER, *(job.rule for job in due)}
     found = {kind: EVERY_JOB + modules for kind, modules in MODULES.items() if kind in kinds}
     for model in (job.spec.grid.model for job in due if job.rule == "fit"):
@@ -46,23 +48,39 @@ def modules_of(due: list[Job]) -> dict[str, list[str]]:
     return {kind: list(dict.fromkeys(modules)) for kind, modules in found.items()}
 
 
-def _start(folder: str, modules: dict[str, list[str]]) -> subprocess.Popen[bytes]:
-    """The sockets are made here, so that the first job can call before the standby has started."""
-    with ExitStack() as ours:
-        kinds = []
-        for kind, needed in modules.items():
-            listener = ours.enter_context(socket.create_server(os.path.join(folder, kind), family=socket.AF_UNIX))
-            kinds.append((listener.fileno(), needed))
-        command = [sys.executable, "-P", "-c", START.format(folder, kinds)]
-        return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[number for number, _ in kinds])
+class Standby:
+    """Snakemake's end of it. Where there can be none, each job imports for itself."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[str] | None = None
+        if sys.platform != "linux":  # on macOS, a fork may not use the network
+            return
+        with suppress(OSError), ExitStack() as undoing:  # as when the folder's name is too long for a socket
+            self.folder = mkdtemp(prefix="skysieve-")
+            undoing.callback(shutil.rmtree, self.folder)
+            self.process = self._start()
+            undoing.pop_all()
+
+    def _start(self) -> subprocess.Popen[str]:
+        """The sockets are made here, so that a job can call before the standby has started."""
+        with ExitStack() as ours:
+            made = {kind: socket.create_server(f"{self.folder}/{kind}", family=socket.AF_UNIX) for kind in MODULES}
+            sockets = {kind: ours.enter_context(each).fileno() for kind, each in made.items()}
+            likely = EVERY_JOB + [module for kind in ("split", "fit", FOLLOWER) for module in MODULES[kind]]
+            command = [sys.executable, "-P", "-c", START.format(self.folder, sockets, likely)]
+            return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=list(sockets.values()), text=True)
+
+    def expect(self, modules: dict[str, list[str]]) -> None:
+        if self.process:
+            with suppress(BrokenPipeError):
+                print(json.dumps(modules), file=self.process.stdin, flush=True)
+                os.environ[STANDBY] = self.folder
+
+    def close(self) -> None:
+        os.environ.pop(STANDBY, None)
+        if process := self.process:
+            self.process = None
+            process.communicate()
 
 
-@contextmanager
-def standing_by(modules: dict[str, list[str]]) -> Iterator[None]:
-    with ExitStack() as stack:
-        with suppress(OSError):  # as with a temporary folder whose name is too long for a socket
-            folder = stack.enter_context(TemporaryDirectory(prefix="skysieve-", ignore_cleanup_errors=True))
-            stack.enter_context(_start(folder, modules))
-            os.environ[STANDBY] = folder
-            stack.callback(os.environ.pop, STANDBY)
-        yield
+the_standby = cache(Standby)  # `skysieve run` may start it before Snakemake
