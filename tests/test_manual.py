@@ -82,11 +82,17 @@ def test_from_a_labelled_table_to_a_scored_survey_and_into_python():
     shell(commands.split("activate\n")[1])  # the installs have a test of their own
     Path("config.yaml").write_text(Path("config.yaml").read_text() + keys)
     shell("skysieve run\n" + blocks("surveys.md", "Scoring a file directly")[0][1])
-    assert Path("scored.candidates.csv").read_text() == Path("results/labelled/scored/survey.candidates.csv").read_text()
+    assert (
+        Path("scored.candidates.csv").read_text() == Path("results/labelled/scored/survey.candidates.csv").read_text()
+    )
 
     Path("notebook").mkdir()
     Path("labelled.fits").rename("notebook/labelled.fits")
-    code = [text for part in ("Running a study", "The saved model", "Through MLflow") for _, text in blocks("model.md", part)]
+    code = [
+        text
+        for part in ("Running a study", "The saved model", "Through MLflow")
+        for _, text in blocks("model.md", part)
+    ]
     Path("notebook/cells.py").write_text("\n".join(code))
     assert shell("cd notebook; skysieve run demo; python cells.py").count("probability") == 2
 
@@ -106,7 +112,10 @@ def test_the_examples_of_rates(row):
     found, among, task = int(number(row[0])), int(number(row[1])), task_for("classification", ["no", "yes"])
     y, scores = np.repeat([1, 0], [among, 23_000]), 1.0 * (np.arange(among + 23_000) < found)
     rates = Scorer(task, y).with_intervals(task.prediction(scores))
-    assert row[2:] == ["{completeness:.0%}".format(**rates), "{completeness_lo:.0%} to {completeness_hi:.0%}".format(**rates)]
+    assert row[2:] == [
+        "{completeness:.0%}".format(**rates),
+        "{completeness_lo:.0%} to {completeness_hi:.0%}".format(**rates),
+    ]
 
 
 @pytest.mark.parametrize("row", table("gaps.md", "What counts as a gap"), ids=lambda row: f"{row[0]} {row[2]}")
@@ -125,7 +134,9 @@ def test_the_examples_of_scaling():
     distances, rows = table("scaling.md", "Why whiten magnitudes"), table("scaling.md", "Why straighten fluxes")
     for column, kind in enumerate(("standard", "whiten"), 1):
         first, *others = fit_scaling(kind, np.column_stack([r + colour, r]))(stars)
-        assert np.linalg.norm(others - first, axis=1) == pytest.approx([number(row[column]) for row in distances], abs=0.05)
+        assert np.linalg.norm(others - first, axis=1) == pytest.approx(
+            [number(row[column]) for row in distances], abs=0.05
+        )
     for column, kind in enumerate(("standard", "straight"), 1):
         scaled = fit_scaling(kind, fluxes)(np.array([[number(row[0])] for row in rows]))
         assert scaled.ravel() == pytest.approx([number(row[column]) for row in rows], abs=0.05)
