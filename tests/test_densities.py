@@ -66,6 +66,7 @@ def held(scored, y, share):
 
 
 @pytest.mark.parametrize("models", [["knn"], ["tree", "kernel_ridge", "ensemble"]])
+@pytest.mark.slow
 def test_any_models_intervals_hold_and_follow_the_object(models):
     new, found = widening(5000, 99), []
     for seed in range(5):

@@ -36,7 +36,8 @@ def assert_recovers(project, built):
     return output
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.slow
 def test_sigkill_in_every_phase(fresh, built, seed):
     rng, outputs = random.Random(seed), []
     moments = [
@@ -52,6 +53,7 @@ def test_sigkill_in_every_phase(fresh, built, seed):
     assert not [job for output in outputs[2:] for job in jobs_in(output) if job.startswith("fit")]
 
 
+@pytest.mark.slow
 def test_ctrl_c(fresh, built):
     assert "Traceback" not in interrupt(fresh, "results/*/work/fit/*", 0, signal.SIGINT)
     # As a fit is published, the next job is starting, and Python itself may be caught before any code of ours.
@@ -59,6 +61,7 @@ def test_ctrl_c(fresh, built):
     assert_recovers(fresh, built)
 
 
+@pytest.mark.slow
 def test_a_write_that_fails(fresh, built):
     def limit(size):
         return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))

@@ -102,6 +102,7 @@ def test_feature_sets_share_rows_and_folds_and_any_may_win():
     assert Study(frame, features=["a"], models=models).board["cv_average_precision"][0] == good["cv_score"]
 
 
+@pytest.mark.slow
 def test_the_paired_interval_holds_the_true_difference():
     later, held, widths = two_classes(100_000, 0.3, 1.5, 99), [], []
     later["c"] = later["a"] + 0.5 * later["b"]
@@ -154,6 +155,7 @@ def test_a_fitted_target_can_be_unlabelled_too():
     assert Study(frame, task="regression", models=["tree"], unlabelled=5).summary["unlabelled"]["rows"] == 8
 
 
+@pytest.mark.slow
 def test_unlabelled_rows_through_the_workflow(tmp_path):
     labels_with_unknowns().to_csv("t.csv", index=False)
     study = {"data": "t.csv", "target": "y", "features": ["a", "b"], "models": ["lda"], "positive": "qso"}

@@ -167,6 +167,7 @@ def test_with_no_network_and_no_copy_the_run_says_what_to_do(tmp_path):
     assert "Traceback" not in output
 
 
+@pytest.mark.slow
 def test_a_bad_download_is_mended_by_running_again_and_no_secret_is_written(server, built, tmp_path):
     (folder := tmp_path / "project").mkdir()
     project = Project.small(folder)

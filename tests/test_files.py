@@ -113,6 +113,7 @@ WRITERS = {
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.slow
 def test_a_random_table_comes_back_whole(name, seed, monkeypatch):
     rng, (write, words) = np.random.default_rng(seed), WRITERS[name]
     monkeypatch.setattr(lines, "BLOCK_BYTES", [2**20, 500][seed % 2])

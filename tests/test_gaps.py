@@ -41,6 +41,7 @@ def drop_outs(rows, seed=0):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(("name", "k"), [(name, k) for name in MODELS for k in (0, 2) if MODELS[name].estimator(k > 0)])
+@pytest.mark.slow
 def test_every_model_takes_gaps_and_categories_and_learns_from_them(name, k):
     frame = two_classes(500, 0.5, 0).assign(kind=lambda each: np.array(["x", "y", None])[each["id"] % 3])
     frame = blanked(frame, b=0.2).assign(a=lambda each: each["a"].mask((each["y"] == 1) & (each["id"] % 10 > 0)))
@@ -124,6 +125,7 @@ def test_a_negative_flux_is_a_measurement():
 
 
 @pytest.mark.parametrize("models", [["lda"], TREES], ids=["filled", "native"])
+@pytest.mark.slow
 def test_a_lost_band_gives_the_true_probability(models):
     errors, later = [], two_clues(2000, 99)
     for seed in range(6):
@@ -185,6 +187,7 @@ def test_the_test_figures_are_those_of_the_saved_model():
     assert study.summary["champion"]["test"]["completeness"] == pytest.approx(selected[test["y"] == 1].mean())
 
 
+@pytest.mark.slow
 def test_the_rates_of_each_pattern_hold_the_truth():
     later, held = blanked(two_clues(40_000, 99), a=0.3), []
     for seed in range(25):

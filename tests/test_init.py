@@ -57,6 +57,7 @@ def magnitudes(names, errors=()):
 
 
 @pytest.mark.parametrize("name", LABELLED)
+@pytest.mark.slow
 def test_its_config_runs_as_written_on_every_real_table(name):
     target, rows, unwanted = LABELLED[name]
     config = init(shared(name), target, MGS if name.endswith("train") else None)

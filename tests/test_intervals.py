@@ -71,6 +71,7 @@ SHARES = dict(zip(KINDS, (0.25, 0.02, 0.1, 0.05, 0.25, 0.05), strict=True))
 
 @pytest.mark.parametrize("positives", [10, pytest.param(20, marks=pytest.mark.slow), 40])
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_few_positives(kind, positives):
     held, _ = coverage(KINDS[kind], 2, round(positives / SHARES[kind]))
     assert min(held.values()) >= ENOUGH, held
@@ -89,6 +90,7 @@ def test_copies_are_no_new_evidence():
 @pytest.mark.parametrize(
     ("shares", "gap", "rows"), [([0.8, 0.17, 0.03], 3, 700), ([1 / 6] * 6, 2, 120), ([0.25] * 4, 4, 160)]
 )
+@pytest.mark.slow
 def test_several_classes(shares, gap, rows):
     held, _ = coverage(several(shares, gap), len(shares), rows)
     assert min(held.values()) >= ENOUGH, held
@@ -101,6 +103,7 @@ def test_fitted_values(rows):
 
 
 @pytest.mark.parametrize("rows", [60, 1000])
+@pytest.mark.slow
 def test_densities(rows):
     held, _ = coverage(densities, 0, rows)
     own = [held[name] for name in ("cde_loss", "crps", "coverage68", "coverage95", "pit_ks")]

@@ -79,6 +79,7 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_each_kind_of_report_is_whole_wide_narrow_and_printed(browser, kind):
     frame = two_classes(900).assign(kind=lambda rows: rows["y"] + (rows["b"] > 1), z=lambda rows: np.exp(rows["a"] / 4))
     study = Study(frame.assign(z=frame["z"] + frame["id"] % 7 / 20), **KINDS[kind])
@@ -165,7 +166,8 @@ def test_other_kinds_of_study_get_their_figures(study, figures):
     assert all(f"figures/{name}.pdf" in folder.report.read_text() for name in figures)
 
 
-@pytest.mark.parametrize("program", ["skysieve", pytest.param("mlflow", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("program", ["skysieve", "mlflow"])
+@pytest.mark.slow
 def test_the_ui_shows_the_runs_and_a_roc_curve(browser, built, program):
     port, log = free_port(), Path("ui.log").resolve()
     with serving([program, "ui", *(["--workers", "1"] if program == "mlflow" else [])], port, built.path, log):

@@ -36,6 +36,7 @@ def assert_kept(outcomes, scatter):
     return points
 
 
+@pytest.mark.slow
 def test_expected_contamination_at_any_share():
     outcomes = {share: [] for share in (None, 0.05, 1e-2, 1e-3, 1e-4)}
     for seed in range(30):
@@ -47,6 +48,7 @@ def test_expected_contamination_at_any_share():
 
 
 @pytest.mark.parametrize("goal", [{}, {"min_completeness": 0.9}])
+@pytest.mark.slow
 def test_expected_contamination_at_other_operating_points(goal):
     studies = (Study(two_classes(1500, 0.1, GAP, seed), features=["a"], operating_point=goal) for seed in range(30))
     outcomes = [true_rates(study, 0.1) for study in studies]
@@ -57,6 +59,7 @@ def test_expected_contamination_at_other_operating_points(goal):
 @pytest.mark.parametrize(
     "shortcut", [{"max_per_class": 300}, {"models": {"gaussian_nb": {"thin": True}}}], ids=["max_per_class", "thin"]
 )
+@pytest.mark.slow
 def test_fitting_on_fewer_rows_changes_no_promise(shortcut):
     outcomes, held = [], []
     for seed in range(20):
@@ -110,6 +113,7 @@ def test_an_oversampled_class_and_test_rows_that_were_trained_on():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_coarse_features_make_no_copies_but_their_ids_may(seed):
     table = two_classes(3000, seed=seed)
     kinds = pd.get_dummies(table["id"] % 2 + table["y"], dtype=int).set_axis(list("abc"), axis=1)
@@ -122,6 +126,7 @@ def test_coarse_features_make_no_copies_but_their_ids_may(seed):
 
 
 @pytest.mark.parametrize("task", ["two", "three", "value"])
+@pytest.mark.slow
 def test_noise_is_called_chance_and_a_signal_is_not(task):
     def says_chance(gap, seed):
         table = two_classes(400, 0.6, gap, seed)
@@ -224,6 +229,7 @@ def test_bits_of_a_fraction_are_refused():
 
 
 @pytest.mark.parametrize(("features", "rows"), [(1, 150), (2, 150), (4, 400), (20, 400), (100, 1000), (300, 3000)])
+@pytest.mark.slow
 def test_few_rows_like_the_training_rows_are_outside(features, rows):
     shares = []
     for seed in range(5 if rows < 1000 else 1):

@@ -28,6 +28,7 @@ def assert_reference_rows(board):
         assert missed.empty, missed[["model", "params", "n_features", metric, f"{metric}_ours"]].to_string()
 
 
+@pytest.mark.slow
 def test_rr_lyrae():
     summary, board = built_in("rrlyrae", set(expected()["model"]), cv_folds=0)
     assert summary["classes"] == {"0": 92_658, "1": 483} and summary["n_test"] == 23_286

@@ -102,6 +102,7 @@ def test_config_edits(project, change, jobs):
         ("models/sweeps.py", FITS | LATER | OTHER),
     ],
 )
+@pytest.mark.slow
 def test_code_edits(project, file, jobs):
     with edited(project.workflow / "scripts/skysieve" / file, lambda text: text + "\n# an edit\n"):
         assert project.jobs("-n") == jobs

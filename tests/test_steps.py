@@ -38,6 +38,7 @@ def shuffle_times(folder, ahead=0):
         os.utime(file, (moment := time.time() + ahead - index, moment))
 
 
+@pytest.mark.slow
 def test_reruns_follow_content_through_a_copy_and_a_reinstall(project, tmp_path):
     project.workflow = shutil.copytree(ROOT, tmp_path / "new", ignore=shutil.ignore_patterns(".*", "results", "tests"))
     (project.workflow / "Snakefile").touch()
@@ -92,6 +93,7 @@ def test_a_mistake_stops_the_run_before_any_job(project, change, message):
     assert results(project) == before and "out of date" in pages(project)[0]
 
 
+@pytest.mark.slow
 def test_earlier_results_outlast_a_failed_job_and_are_marked(project):
     before, good = results(project), project.study["models"]
     project.study["models"] = {"knn": {"n_neighbors": 10**6}}
@@ -122,6 +124,7 @@ def test_earlier_results_outlast_a_failed_job_and_are_marked(project):
     )
 
 
+@pytest.mark.slow
 def test_what_leaves_the_config_is_kept_and_shown_so(project):
     project.run()
     before = results(project)
@@ -150,6 +153,7 @@ MODULES = {
 }
 
 
+@pytest.mark.slow
 def test_a_users_own_model_scores_reruns_and_travels(tmp_path):
     (folder := tmp_path / "project/parts").mkdir(parents=True)
     project = Project.small(folder.parent)

@@ -35,6 +35,7 @@ def no_explanations(monkeypatch):
     monkeypatch.setattr("skysieve.surveys.candidates.EXPLAINING", 0)
 
 
+@pytest.mark.slow
 def test_a_survey_that_is_alike_or_differs_in_its_shares():
     found = {share: [] for share in (0.3, 0.8, 0.05, 0.003)}
     for seed in range(15):
@@ -71,6 +72,7 @@ def test_a_value_that_many_rows_share_does_not_make_a_survey_differ():
     assert account["differs"] is None and scored["outside_training"].to_numpy().mean() < 0.02
 
 
+@pytest.mark.slow
 def test_a_survey_of_nothing_but_contaminants():
     found = [study_of(seed).score(two_classes(3000, 0, GAP, 100 + seed))[1] for seed in range(8)]
     points = pd.DataFrame(each["operating_point"] for each in found)
@@ -81,6 +83,7 @@ def test_a_survey_of_nothing_but_contaminants():
 
 
 @pytest.mark.parametrize("change", ["noisier", "moved", "cut"])
+@pytest.mark.slow
 def test_a_survey_that_differs_in_its_features(change):
     found = []
     for seed in range(8):
@@ -105,6 +108,7 @@ def test_the_features_that_differ_are_named_and_unsupported_rows_marked():
     assert "differs from the labelled rows in b" in str(scored_lines(account))
 
 
+@pytest.mark.slow
 def test_a_lost_band_is_allowed_for():
     found = []
     for seed in range(8):
@@ -154,6 +158,7 @@ def three_classes(rows, shares, seed):
     return pd.DataFrame({"a": rng.normal(3 * (y == 1)), "b": rng.normal(3 * (y == 2)), "y": np.array(list("pqr"))[y]})
 
 
+@pytest.mark.slow
 def test_several_classes_get_shares_and_a_threshold_each():
     held, dirt = [], []
     for seed in range(10):

@@ -84,6 +84,7 @@ def test_a_pipe_gets_a_few_plain_lines_and_a_terminal_a_bar():
         ({}, ["t"], "There is no study 't'"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_its_cause_alone(keys, arguments, cause):
     configure(**keys)
     lines = [line for line in run("--cores", "1", *arguments, ok=False).splitlines() if "jobs done" not in line]
@@ -95,6 +96,7 @@ def test_with_nothing_to_go_on_it_says_how_to_start():
     assert len(run("--help").splitlines()) < 20
 
 
+@pytest.mark.slow
 def test_a_lock_is_cleared_only_when_the_run_and_its_jobs_are_dead():
     configure(models=["mine.Waiting"], cv_folds=0)
     first = subprocess.Popen(COMMAND, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -40,6 +40,7 @@ def test_every_stage_is_logged(built):
     assert "small: On simulated data: the best of 4 candidates" in built.output
 
 
+@pytest.mark.slow
 def test_the_champion_is_first_and_listed_and_an_empty_sample_has_no_contamination(project):
     project.study["models"]["baseline"] = {}
     project.run()
@@ -72,6 +73,7 @@ def test_superseded_runs_are_kept_and_users_additions_survive(project):
 
 
 @pytest.mark.parametrize("fault", ["store deleted", "experiment deleted", "artifacts deleted", "folder moved"])
+@pytest.mark.slow
 def test_tracking_comes_back_from_the_files(project, fault):
     project.run()
     run = named(project, "lda n_features=4")
@@ -97,6 +99,7 @@ def test_a_damaged_store_is_reported_and_left_untouched(project):
     assert path.read_bytes() == damaged
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_or_goes_down_is_caught_up_with(project, tmp_path):
     port, home = free_port(), tmp_path / "server"
     home.mkdir()
@@ -160,7 +163,8 @@ def fits_in_store(project):
     return {run.info.run_name for run in project.runs() if run.info.status == "FINISHED" and "model" in run.data.tags}
 
 
-@pytest.mark.parametrize("ending", ["a job fails", pytest.param("snakemake is killed", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("ending", ["a job fails", "snakemake is killed"])
+@pytest.mark.slow
 def test_runs_appear_while_other_jobs_go_on_and_nothing_is_left_running(tmp_path, ending):
     (folder := tmp_path / "project").mkdir()
     project = Project.small(folder)

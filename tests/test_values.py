@@ -96,6 +96,7 @@ QUICK = {"n_estimators": 10}
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("size", [1e42, 1e-15])
 @pytest.mark.parametrize("name", [name for name, model in MODELS.items() if model.classifier and name != "baseline"])
+@pytest.mark.slow
 def test_every_model_takes_cgs_units(name, size):
     table = two_classes(300, gap=4).assign(a=lambda frame: size * (9 + frame["a"]))
     grid = QUICK if "n_estimators" in MODELS[name].names or name == "random_forest" else {}

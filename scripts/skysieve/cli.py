@@ -55,6 +55,7 @@ def _score(
     command: str, model: str, output: Path, cores: int, data: list[str], table: str | None = None, **keys: Any
 ) -> None:
     one_thread_each()
+    os.environ.update({"TQDM_LEAVE": ""} if sys.stderr.isatty() else {"TQDM_DISABLE": "1"})
     warnings.simplefilter("ignore")  # the libraries'; ours are in the account
     from skysieve.score import score
     from skysieve.tasks.survey_wording import scored_lines

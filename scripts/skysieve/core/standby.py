@@ -142,7 +142,9 @@ def stand_by(folder: str, sockets: dict[str, int], likely: list[str]) -> NoRetur
     with suppress(KeyboardInterrupt):
         for module in takewhile(lambda _: not _is_spoken_to(), likely):
             _import(module)
-        expected = json.loads(sys.stdin.readline() or "{}")
+        expected, environment = json.loads(sys.stdin.readline() or "[{}, {}]")
+        os.environ.update(environment)  # the run has set more since this started, and tqdm reads it when imported
+        one_thread_each()
         for kind in listeners.keys() - expected.keys():
             listeners[kind].close()
         _serve([listeners[kind] for kind in expected], list(expected.values()))

@@ -57,7 +57,8 @@ class Follower:
 
     def finish(self) -> None:
         self._say("finish")
-        self.process.wait()
+        with suppress(KeyboardInterrupt):  # the results are whole, and the closing lines say that tracking is behind
+            self.process.wait()
 
 
 def _publish(awaited: list[Awaited]) -> bool:

@@ -73,7 +73,7 @@ class Standby:
     def expect(self, modules: dict[str, list[str]]) -> None:
         if self.process:
             with suppress(BrokenPipeError):
-                print(json.dumps(modules), file=self.process.stdin, flush=True)
+                print(json.dumps([modules, dict(os.environ)]), file=self.process.stdin, flush=True)
                 os.environ[STANDBY] = self.folder
 
     def close(self) -> None:
