@@ -31,6 +31,8 @@ MODULES = {
     "report": ["skysieve.stages.report"],
     "track": ["skysieve.stages.track"],
 }
+# Imported before the run has set its environment. None may import tqdm, which reads its settings from there.
+LIKELY = EVERY_JOB + MODULES["split"] + MODULES["fit"]
 START = """
 from skysieve.core import parallel, quiet, standby
 parallel.calm_collector(); quiet.quieten_mlflow(); standby.one_thread_each()
@@ -66,8 +68,7 @@ class Standby:
         with ExitStack() as ours:
             made = {kind: socket.create_server(f"{self.folder}/{kind}", family=socket.AF_UNIX) for kind in MODULES}
             sockets = {kind: ours.enter_context(each).fileno() for kind, each in made.items()}
-            likely = EVERY_JOB + [module for kind in ("split", "fit", FOLLOWER) for module in MODULES[kind]]
-            command = [sys.executable, "-P", "-c", START.format(self.folder, sockets, likely)]
+            command = [sys.executable, "-P", "-c", START.format(self.folder, sockets, LIKELY)]
             return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=list(sockets.values()), text=True)
 
     def expect(self, modules: dict[str, list[str]]) -> None:
