@@ -42,7 +42,7 @@ def _race(name, folder, study, survey, repeats, by_rule=False):
     compare(f"{name} ({members})", contenders | ({"skysieve run": rule} if by_rule else {}), repeats)
     if read_json(folder / f"{out}.json")["differs"] != "shares":  # or else ours have been moved
         ours, theirs = (pd.read_parquet(folder / each).iloc[:, 1] for each in (out, "pandas.parquet"))
-        np.testing.assert_allclose(ours, theirs, atol=1e-7)
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
 def scoring(repeats):

@@ -211,6 +211,15 @@ def test_gmm_bayes_matches_astroml(components, shape):
     np.testing.assert_allclose(clone(bayes.GMMBayes(components, shape)).fit(X, y).predict_proba(X), theirs, atol=1e-9)
 
 
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+@pytest.mark.parametrize("wild", [1, 1e40], ids=["", "beyond single precision"])
+def test_a_network_scores_large_batches_as_small_ones(n_classes, wild):
+    X, y = problem(n_classes, 10_000)
+    member = member_of("", "", fit("neural_net", {"scale": "standard"}, X[:500], y[:500], n_classes), {})
+    X[0] *= wild
+    np.testing.assert_allclose(member(X), np.concatenate([member(X[:5000]), member(X[5000:])]), rtol=0, atol=1e-5)
+
+
 def test_the_compiled_kernel_sums_keep_double_precision():
     """Kernel ridge's weights are large and cancel, so single precision would move its fits by a part in a hundred."""
     rng = np.random.default_rng(0)

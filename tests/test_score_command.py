@@ -28,6 +28,7 @@ def files_in(folder):
 
 def test_it_writes_what_apply_does_and_leaves_the_study_alone(built):
     study, before = built.path / "results/small", files_in(built.path / "results")
+    Path("new/.Scored.FITS.killed.scoring").mkdir(parents=True)
     done = command(study, built.path / "survey.parquet", "--output", "new/Scored.FITS", "--keep", "id")
     assert (done.returncode, done.stderr) == (0, "")
     assert "new/Scored.FITS: 300 rows, 0 not scored" in done.stdout and "estimated share" in done.stdout

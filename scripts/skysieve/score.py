@@ -1,6 +1,8 @@
 """`skysieve score`: the work of the `apply` rule, without Snakemake. It only reads the study's folder."""
 
+import glob
 import os
+import shutil
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,6 +65,8 @@ def score(model: str, keys: dict[str, Any], out: Path, workers: int) -> dict[str
         {"carried": read_json(folder.made_by)["keep"]} if is_judged else {"positive_fraction": survey.positive_fraction}
     )
     out.parent.mkdir(parents=True, exist_ok=True)
+    for leftover in out.parent.glob(f".{glob.escape(out.name)}.*.scoring"):  # of a run that was killed
+        shutil.rmtree(leftover)
     # Beside the output, since a temporary folder may be small or in memory.
     with TemporaryDirectory(".scoring", f".{out.name}.", out.parent) as scratch:
         spec = ApplySpec.of(survey, store=Path(scratch, out.stem), checksums=bool(survey.follow_up or verified), **own)

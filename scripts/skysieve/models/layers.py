@@ -6,8 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from skysieve.core.arrays import Array, in_blocks
+from skysieve.models.outputs import WORTH_KERNELS
 
 BLOCK_ROWS = 512
+SINGLE_UP_TO = 1000  # inputs that are not scaled may be too large for single precision
 Layers = list[tuple[Array, Array]]
 _zeros = lru_cache(maxsize=8)(np.zeros)  # numpy takes a maximum with an array far quicker than with a number
 
@@ -30,6 +32,10 @@ def last_layer(layers: Layers, X: Array, combine: Callable[[Array], Array] = _me
     `combine` takes networks x rows x outputs, and gives rows. As max(v + b, 0) = max(v, -b) + b, each bias is carried
     on to the end.
     """
+    if X.dtype != np.float32 and len(X) >= WORTH_KERNELS and np.abs(X).max() < SINGLE_UP_TO:
+        # Twice as fast, and it moves an output by about a part in a million.
+        single = [(weights.astype(np.float32), bias.astype(np.float32)) for weights, bias in layers]
+        return last_layer(single, X.astype(np.float32), combine).astype(float)
     floors, carried = [], layers[0][1]
     for weights, bias in layers[1:]:
         floors.append(np.zeros((BLOCK_ROWS, 1), carried.dtype) - carried)
