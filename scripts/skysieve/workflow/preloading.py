@@ -41,7 +41,9 @@ standby.stand_by({!r}, {!r}, {!r})
 
 
 def modules_of(due: list[Any]) -> dict[str, list[str]]:
-    kinds = {FOLLOWER, *(job.rule for job in due)}
+    kinds = {job.rule for job in due}
+    # Only `evaluate` shares MLflow with the follower. Without it, the follower imports beside us, and holds up no job.
+    kinds |= {FOLLOWER} if "evaluate" in kinds else set()
     found = {kind: EVERY_JOB + modules for kind, modules in MODULES.items() if kind in kinds}
     for model in (job.spec.grid.model for job in due if job.rule == "fit"):
         # A user's own module is left to its job: it may do anything when it is imported.
