@@ -75,11 +75,13 @@ def _scoring(repeats):
         ("extra_trees", defaults["extra_trees"]),
         ("random_forest", {"min_samples_leaf": 5}),
     ):
-        result = fitted.fit(name, point, 4, X, y, np.ones(len(y)), True)
+        result = fitted.fit(name, point, (X, y, np.ones(len(y))), True)
         form, rows = member_of(name, "", result, point).form, result.scaler.transform(Z)
         form(rows)  # compiles the kernel
         _race(f"{name}: score 300,000 rows", partial(form, rows), partial(plain, result.estimator, rows), repeats)
     centres, weights = X[:300], np.ones(300)
+
+    kernel_sums(Z, centres, weights, 0.1, float)  # compiles it
 
     def by_library():
         return [rbf_kernel(rows, centres, gamma=0.1) @ weights for rows in np.array_split(Z, 100)]

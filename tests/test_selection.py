@@ -122,3 +122,14 @@ def test_three_real_classes():
     assert [each["class"] for each in summary["champion"]["per_class"]] == ["GALAXY", "QSO", "STAR"]
     assert all(each["completeness"]["lo"] > 0.8 for each in summary["champion"]["per_class"])
     assert np.sum(summary["champion"]["confusion"]) == summary["n_test"]
+
+
+def test_a_candidate_is_the_same_in_a_grid_as_alone_though_its_estimator_overwrites_its_inputs():
+    def board(alphas):
+        grid = {"alpha": alphas, "copy_X": False, "scale": ["none", "whiten"]}
+        study = {"target": "z", "task": "regression", "features": list("ugri"), "n_features": [2, 4]}
+        found = run_stages(data="stars.csv", models={"sklearn.linear_model.Ridge": grid}, **study)[2]
+        return sorted(found.loc[found["params"].str.contains("30"), "cv_rms"])
+
+    survey(400).to_csv("stars.csv", index=False)
+    assert board([1, 2, 30]) == board([30]) and len(set(board([30]))) == 4

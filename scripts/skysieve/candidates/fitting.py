@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -13,11 +14,13 @@ from skysieve.config.grid import Bundle, Grid, describe
 from skysieve.config.models import Params
 from skysieve.core.parallel import ordered_map
 from skysieve.models.build import settings
-from skysieve.models.fitted import Fitted, fit
+from skysieve.models.fitted import Fitted, Prepared, fit, prepare
 from skysieve.samples.dataset import Dataset, Samples
 from skysieve.tasks.task import Prediction, Task
 
 WHOLE = -1  # in place of a fold: all of the training rows
+SHARED_BYTES = 10**8
+Places = tuple[int, ...]
 
 
 @dataclass
@@ -37,17 +40,36 @@ class Fitting:
     def __init__(self, grid: Grid, task: Task, data: Dataset) -> None:
         self.grid, self.task, self.data, self.judge = grid, task, data, Judge(task, data)
         self.folds = [WHOLE, *range(data.facts.cv_folds)]
+        # The points of a grid have the same rows and inputs, and making those takes longer than a small fit.
+        room = SHARED_BYTES // (2 * data.train.X.nbytes) if len(grid.bundles()) > 1 else 0
+        self._used = lru_cache(len(self.folds) if room >= len(self.folds) else 1)(self._rows_of)
+        self._prepared = lru_cache(room)(self._prepare)
+
+    def _rows_of(self, fold: int) -> Samples:
+        train = self.data.train
+        return train[(train.fold != fold) & train.fitted]
+
+    def _prepare(self, fold: int, columns: Places, categories: Places, scale: str, native: bool) -> Prepared:
+        used = self._used(fold)
+        return prepare(used.X, used.y, self.task.classifying, list(columns), list(categories), scale, native)
 
     def _fit(self, work: tuple[Bundle, int]) -> _Fit:
         (bundle, fold), train, result = work, self.data.train, _Fit(time.time())
-        points, used = bundle.points, train[(train.fold != fold) & train.fitted]
+        points, used = bundle.points, self._used(fold)
         largest = max(points, key=lambda point: point[str(self.grid.swept_key)]) if points[1:] else points[0]
         own = self.data.recipe_of(bundle.feature_set, bundle.n_features)
-        columns, rows = self.data.recipe.places_of(own), (used.X, used.y, used.weight)
+        columns = self.data.recipe.places_of(own)
         categories = [columns[each] for each in own.categories]
+
+        def prepared(scale: str, native: bool) -> Prepared:
+            scaler, inputs = self._prepared(fold, tuple(columns), tuple(categories), scale, native)
+            return scaler, inputs.copy("K")  # an estimator may write to what it is given
+
         try:
-            share = len(used) / train.fitted.sum()
-            fitted = fit(self.grid.estimator, largest, rows, self.task.classifying, columns, categories, share)
+            rows, share = (used.X, used.y.copy(), used.weight.copy()), len(used) / train.fitted.sum()
+            fitted = fit(
+                self.grid.estimator, largest, rows, self.task.classifying, columns, categories, share, prepared
+            )
             result.seconds = time.time() - result.start
 
             def predict(rows: Samples) -> list[Prediction]:

@@ -1,6 +1,6 @@
 """A model fitted with its preprocessing, as a scikit-learn pipeline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,6 +19,8 @@ from skysieve.models.preprocessing import FeatureScaler
 from skysieve.models.scaling import handy_units
 from skysieve.models.sweeps import SWEEPS
 from skysieve.models.thinning import thin
+
+Prepared = tuple[FeatureScaler, Array]  # fitted, with what it makes of its own rows
 
 
 @dataclass
@@ -56,6 +58,19 @@ def _fit_for_any_k(estimator: Any, X: Array, y: Array, **extra: Any) -> None:
     estimator.fit(X, y, **extra).set_params(n_neighbors=k)
 
 
+def prepare(
+    X: Array,
+    y: Array,
+    classifying: bool,
+    columns: Sequence[int] | None,
+    categories: Sequence[int],
+    scale: str,
+    native: bool,
+) -> Prepared:
+    scaler = FeatureScaler(scale, columns, categories, native)
+    return scaler, scaler.fit_transform(X, category_targets(y, classifying) if categories else None)
+
+
 def fit(
     name: str,
     point: Params,
@@ -64,12 +79,16 @@ def fit(
     columns: Sequence[int] | None = None,
     categories: Sequence[int] = (),
     share_of_rows: float = 1.0,
+    prepared: Callable[[str, bool], Prepared] | None = None,
 ) -> Fitted:
-    """`rows` are X, y and the weights. The steps are fitted one by one, because thinning drops rows between them."""
+    """
+    `rows` are X, y and the weights. The steps are fitted one by one, because thinning drops rows between them.
+    `prepared` stands for `prepare` on these rows and columns, where many fits share its result.
+    """
     (X, y, weight), options, model = rows, settings(name, classifying, point), lookup(name)
     estimator = build(name, classifying, point)
-    scaler = FeatureScaler(options["scale"], columns, categories, takes_gaps(estimator))
-    inputs = scaler.fit_transform(X, category_targets(y, classifying) if categories else None)
+    prepared = prepared or partial(prepare, X, y, classifying, columns, categories)
+    scaler, inputs = prepared(options["scale"], takes_gaps(estimator))
     if scaler.form_.has_flags and model.with_flags:
         estimator = build(name, classifying, model.with_flags | point)
     thinned = options["thin"] and classifying
