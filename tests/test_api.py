@@ -92,6 +92,7 @@ def test_mistakes_name_their_cause(model):
 
 
 @pytest.mark.parametrize("task", [{}, {"task": "regression", "target": "a", "features": ["b", "y"]}], ids=str)
+@pytest.mark.slow
 def test_loading_a_default_champion_unpickles_nothing(task):
     defaults = resource("default_models.yaml")[task.get("task", "classification")]
     table, folders = two_classes(200), []

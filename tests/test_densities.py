@@ -81,6 +81,7 @@ def test_any_models_intervals_hold_and_follow_the_object(models):
     assert found[0, 1:] == pytest.approx(0.68, abs=0.07) and found[1, 1:] == pytest.approx(0.95, abs=0.035), found
 
 
+@pytest.mark.slow
 def test_the_intervals_of_a_small_table_hold():
     new = widening(3000, 99)
     studies = (Study(widening(100, seed), task="regression", models=["kernel_ridge"]) for seed in range(12))

@@ -102,6 +102,7 @@ def test_the_table_of_thresholds_counts_what_the_model_selects():
 
 
 @pytest.mark.parametrize("share", [0.3, 0.06])
+@pytest.mark.slow
 def test_an_importances_interval_holds_the_truth(share):
     def table(rows, seed):
         return two_classes(rows, share, 1.2, seed).assign(b=lambda frame: frame["b"] + 0.6 * frame["y"])

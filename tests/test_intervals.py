@@ -77,6 +77,7 @@ def test_a_few_positives(kind, positives):
     assert min(held.values()) >= ENOUGH, held
 
 
+@pytest.mark.slow
 def test_with_many_positives_the_intervals_are_not_needlessly_wide():
     held, widths = coverage(separated(2, 0.1), 2, 3000)
     assert min(held.values()) >= ENOUGH and widths.max() < 1.3, (held, widths)
@@ -97,6 +98,7 @@ def test_several_classes(shares, gap, rows):
 
 
 @pytest.mark.parametrize("rows", [40, 1000])
+@pytest.mark.slow
 def test_fitted_values(rows):
     held, widths = coverage(redshifts, 0, rows)
     assert min(held.values()) >= ENOUGH and widths.max() < 1.7, (held, widths)

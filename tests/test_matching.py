@@ -178,6 +178,7 @@ def test_the_real_counterparts_of_chandra_sources():
         assert account["outbid"] < 10 and account["chance"] < 0.01
 
 
+@pytest.mark.slow
 def test_the_real_list_of_labels_has_repeats_and_conflicts():
     labels, gaia = shared("catalogues/xmatch_labels.csv"), shared("catalogues/xmatch_gaia.csv")
     keys = {"target": "Class", "features": ["BP-RP_gaia", "Gmag_gaia", "r0"], "keep": ["name"], "cv_folds": 3}

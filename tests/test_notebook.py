@@ -15,6 +15,7 @@ import skysieve
 KEYS = {"target": "y", "features": ("a", "b"), "models": {"knn": {"n_neighbors": np.array([5, 15])}}, "cv_folds": 2}
 
 
+@pytest.mark.slow
 def test_a_table_in_memory_goes_through_the_workflow(capsys):
     table, survey = Table.from_pandas(two_classes(600), units={"a": "mag"}), two_classes(300, seed=1)
     keys = KEYS | {"names": {1: "<b>$rare$</b>"}, "apply_to": {"v": {"data": survey, "positive_fraction": 0.3}}}

@@ -182,6 +182,7 @@ def test_a_list_that_is_filled_in_place_is_never_overwritten():
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_intervals_from_a_stratified_sample_hold_whatever_the_strata_hold(seed):
     rng = np.random.default_rng(seed)
     sizes, selected = rng.choice([60, 500, 20_000], 6), np.repeat([0, 1], 3)

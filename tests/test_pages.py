@@ -160,6 +160,7 @@ def test_users_text_stays_text_with_several_classes(browser):
         ),
     ],
 )
+@pytest.mark.slow
 def test_other_kinds_of_study_get_their_figures(study, figures):
     survey(900).to_csv("stars.csv", index=False)
     folder, _ = reported(**study)

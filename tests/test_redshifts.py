@@ -28,6 +28,7 @@ def study_of(frame, **keys):
     return Study(frame, **own | {"models": QUICK, "simulated": True} | keys)
 
 
+@pytest.mark.slow
 def test_densities_have_two_peaks_where_the_truth_has_and_nothing_below_0():
     study, grid = study_of(galaxies(6000, 0)), np.linspace(-0.5, 3, 1401)
     rows = {"a": [0.5, 0.5, -0.05, np.nan], "e_a": [0.04] * 3 + [np.nan], "b": [-1, 1.8, 0, np.nan]}
@@ -96,6 +97,7 @@ def test_qp_reads_the_densities():
         np.testing.assert_allclose(ensemble[on_grid].ppf(level).ravel(), scored[name][on_grid], atol=0.03)
 
 
+@pytest.mark.slow
 def test_a_lost_band_widens_the_densities_and_they_still_hold():
     frame, models = galaxies(3000, 9), (study_of(galaxies(2500, seed), cv_folds=2).model() for seed in range(3))
     scored = pd.concat(each.predict(frame[["b", "m", "z"]], keep=["z"], absent=["a", "e_a"]) for each in models)

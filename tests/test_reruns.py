@@ -47,6 +47,7 @@ def edited(path, change):
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+@pytest.mark.slow
 def test_a_fit_that_reruns_alone_gets_the_cores(project):
     project.study["models"]["tree"] = {"max_depth": [2, 3, 4, 5]}
     project.study["models"]["knn"]["n_features"] = [1, 2, 3, 4]

@@ -48,6 +48,7 @@ def test_it_writes_what_apply_does_and_leaves_the_study_alone(built):
     ]
 
 
+@pytest.mark.slow
 def test_tiles_a_filter_and_a_follow_up_serve_as_in_apply_to(project):
     rows, study = survey(3000, seed=3), project.path / "results/small"
     Path("tiles").mkdir()
@@ -67,6 +68,7 @@ def test_tiles_a_filter_and_a_follow_up_serve_as_in_apply_to(project):
 
 
 @pytest.mark.parametrize("fault", ["the model alone", "a run that stopped after its split"])
+@pytest.mark.slow
 def test_without_its_labelled_rows_the_saved_threshold_stands(project, fault):
     study, data = project.path / "results/small", str(project.path / "survey.parquet")
     if fault == "the model alone":

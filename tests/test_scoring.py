@@ -105,6 +105,7 @@ def test_a_survey_that_lacks_a_column_says_which(model):
         score(model, "in.parquet")
 
 
+@pytest.mark.slow
 def test_the_registered_model_gives_what_apply_wrote(project):
     project.run()  # the store follows the copied folder
     script = """if True:
@@ -121,6 +122,7 @@ def test_the_registered_model_gives_what_apply_wrote(project):
     pd.testing.assert_frame_equal(again, written.drop(columns="id"))
 
 
+@pytest.mark.slow
 def test_several_jobs_are_joined_in_order(project):
     frame = pd.read_parquet(project.path / "survey.parquet")
     frame[:100].to_parquet(project.path / "part {1}.parquet")

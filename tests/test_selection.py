@@ -104,6 +104,7 @@ def test_an_estimator_by_import_path():
     assert (folder.model / "code/own_model.py").exists()
 
 
+@pytest.mark.slow
 def test_regression_withstands_heavy_tails_and_wild_targets():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(3000, 3))

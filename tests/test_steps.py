@@ -67,6 +67,7 @@ def test_reruns_follow_content_through_a_copy_and_a_reinstall(project, tmp_path)
     assert project.jobs("-n") == EVERY
 
 
+@pytest.mark.slow
 def test_a_result_can_be_asked_for_by_its_path_and_forcing_runs_what_follows(project):
     (project.path / "results/small/scored/survey.parquet").unlink()
     assert project.jobs("-n", "results/small/figures") == set()
@@ -197,6 +198,7 @@ def test_only_our_own_experiments_follow_a_move(project, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_default_store_by_another_address_and_a_registry_of_its_own(project):
     from mlflow import MlflowClient
 

@@ -189,6 +189,7 @@ def test_a_fitted_value_says_how_its_survey_differs():
 
 
 @pytest.mark.parametrize("rows", [1, 3, 40])
+@pytest.mark.slow
 def test_a_tiny_survey_is_scored_and_promises_little(rows):
     study = study_of(0)
     scored, account = study.score(two_classes(rows, 0.3, GAP, 1), follow_up=20)

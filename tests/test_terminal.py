@@ -58,6 +58,7 @@ def on_a_terminal(*arguments):
     return shown.decode()
 
 
+@pytest.mark.slow
 def test_a_pipe_gets_a_few_plain_lines_and_a_terminal_a_bar():
     configure(apply_to={"v": {"data": "stars.csv"}})
     output = run()

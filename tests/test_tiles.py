@@ -123,6 +123,7 @@ def test_tiles_give_what_one_file_does(study, workers, job_mb):
 
 
 @pytest.mark.parametrize("job_mb", [500, 4])
+@pytest.mark.slow
 def test_an_edit_to_one_tile_rescores_few(study, scored_tiles, job_mb):
     write_tiles(two_classes(4000, seed=1), 400)
     study.score("tiles", job_mb=job_mb)

@@ -190,6 +190,7 @@ def test_runs_appear_while_other_jobs_go_on_and_nothing_is_left_running(tmp_path
     assert not follower.is_running() or follower.status() == psutil.STATUS_ZOMBIE
 
 
+@pytest.mark.slow
 def test_a_job_that_ends_just_before_a_failure_is_published(project):
     project.study["models"] = {"knn": {"n_neighbors": 10**6}}
     project.run(ok=False)
