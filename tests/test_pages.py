@@ -41,6 +41,7 @@ def test_the_report_opens_offline_sorts_and_fits(browser, built, width):
     page.on("requestfailed", lambda request: faults.append(request))
     page.goto((built.path / "results/index.html").as_uri())
     page.get_by_role("link", name="small").click()
+    page.wait_for_url("**/report.html")  # until it has loaded: the answer shows before the figures do
     expect(page.locator(".answer")).to_contain_text("On simulated data: the best of 4 candidates")
     assert page.evaluate("document.images.length > 7 && [...document.images].every(each => each.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
