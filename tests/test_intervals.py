@@ -69,7 +69,7 @@ KINDS = {
 SHARES = dict(zip(KINDS, (0.25, 0.02, 0.1, 0.05, 0.25, 0.05), strict=True))
 
 
-@pytest.mark.parametrize("positives", [10, pytest.param(20, marks=pytest.mark.slow), 40])
+@pytest.mark.parametrize("positives", [10, 20, 40])
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.slow
 def test_a_few_positives(kind, positives):
